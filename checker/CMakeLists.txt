@@ -1,0 +1,21 @@
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+
+add_library(streamtidy-common INTERFACE)
+target_include_directories(streamtidy-common INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(streamtidy-common SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_compile_options(streamtidy-common INTERFACE
+  -Wall -Wextra -Wno-missing-field-initializers -fno-exceptions)
+target_link_libraries(streamtidy-common INTERFACE LLVM)
+
+# One target a folder, so that the link graph keeps the data flowing one way.
+function(streamtidy_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;USES")
+  add_library(streamtidy-${name} STATIC ${ARG_SOURCES})
+  target_link_libraries(streamtidy-${name} PUBLIC streamtidy-common ${ARG_USES})
+endfunction()
+
+foreach(folder ir frontend models engine checks report driver tools)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

@@ -1,0 +1,51 @@
+// Runs the checks over one module. The command, the plugin and clangd all enter here.
+
+#pragma once
+
+#include "checks/Finding.h"
+#include "ir/Module.h"
+#include "models/ModelSet.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+
+namespace streamtidy {
+
+struct CheckInfo {
+  llvm::StringLiteral name;
+  llvm::StringLiteral summary;
+};
+
+llvm::ArrayRef<CheckInfo> allChecks();
+
+struct AnalysisOptions {
+  std::set<std::string, std::less<>> checks; ///< The enabled ones.
+  bool strictMode = false;
+  /// The text of a source file, which fixes copy from. Without it, those fixes are left out.
+  std::function<std::optional<llvm::StringRef>(llvm::StringRef path)> readSource;
+};
+
+struct Statistics {
+  uint64_t entryPoints = 0;
+  uint64_t steps = 0;
+  /// The entry points that a budget kept from being explored in full.
+  std::vector<std::string> spentBudgets;
+  /// For each unseen callee, how many of its calls made the engine stop tracking something.
+  std::map<std::string, uint64_t> withholdingCallees;
+};
+
+struct AnalysisResult {
+  std::vector<Finding> findings; ///< In source order.
+  Statistics statistics;
+};
+
+/// Deterministic, and safe to call from several threads at once.
+AnalysisResult analyze(const ir::Module &module, const models::ModelSet &models,
+                       const AnalysisOptions &options);
+
+} // namespace streamtidy
