@@ -167,7 +167,8 @@ struct Instruction {
   BlockId target = None;
   BlockId otherwise = None;
   /// A call stands at its first token, a comparison at its operator, a Branch at its condition, and
-  /// a destructor at the `return`, closing brace or throwing call that runs it.
+  /// a destructor at the `return` or closing brace that runs it. Unwind blocks are shared among
+  /// calls, so their instructions stand at the object's declaration: use the throwing call instead.
   Location location;
   std::vector<Operand> operands;
 };

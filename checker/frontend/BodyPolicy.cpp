@@ -1,0 +1,101 @@
+// Decides which function bodies are lowered: the user's, and simple parts of the standard library.
+//
+// Other system functions are described by models. Reading them would be slow, and would tie the
+// results to one version of a library.
+
+#include "frontend/BodyPolicy.h"
+
+#include "frontend/Frontend.h"
+#include "frontend/SourceMap.h"
+
+#include "llvm/ADT/StringSet.h"
+
+using namespace clang;
+
+namespace streamtidy::frontend {
+
+static StringRef headerName(const Decl &declaration) {
+  const SourceManager &sources = declaration.getASTContext().getSourceManager();
+  return llvm::sys::path::filename(
+      sources.getFilename(sources.getExpansionLoc(declaration.getLocation())));
+}
+
+static bool isSimpleHeader(StringRef name) {
+  static const llvm::StringSet<> headers = {"algorithm",
+                                            "array",
+                                            "atomic",
+                                            "atomic_base.h",
+                                            "compare",
+                                            "functional",
+                                            "initializer_list",
+                                            "invoke.h",
+                                            "move.h",
+                                            "optional",
+                                            "predefined_ops.h",
+                                            "ptr_traits.h",
+                                            "range_access.h",
+                                            "refwrap.h",
+                                            "span",
+                                            "stl_algobase.h",
+                                            "stl_construct.h",
+                                            "stl_function.h",
+                                            "stl_iterator.h",
+                                            "stl_iterator_base_funcs.h",
+                                            "stl_iterator_base_types.h",
+                                            "stl_numeric.h",
+                                            "stl_pair.h",
+                                            "tuple",
+                                            "type_traits",
+                                            "unique_ptr.h",
+                                            "utility",
+                                            "utility.h",
+                                            "enable_special_members.h"};
+  return headers.contains(name);
+}
+
+static bool isSimpleAlgorithm(const FunctionDecl &function) {
+  static const llvm::StringSet<> names = {
+      "all_of",        "any_of",      "clamp",         "count",         "count_if",   "find",
+      "find_if",       "find_if_not", "__find_if_not", "for_each",      "for_each_n", "generate",
+      "generate_n",    "max",         "max_element",   "__max_element", "min",        "min_element",
+      "__min_element", "none_of",     "transform"};
+  return function.getIdentifier() && names.contains(function.getName());
+}
+
+/// The frontend writes its own bodies for what these headers define. They are parsed all the same,
+/// because that instantiates the constructors and destructors of the elements.
+static bool instantiatesElements(StringRef name) {
+  static const llvm::StringSet<> headers = {
+      "aligned_buffer.h", "alloc_traits.h",      "allocator.h",    "deque.tcc",
+      "hashtable.h",      "hashtable_policy.h",  "list.tcc",       "new_allocator.h",
+      "shared_ptr.h",     "shared_ptr_base.h",   "std_function.h", "stl_deque.h",
+      "stl_list.h",       "stl_map.h",           "stl_queue.h",    "stl_stack.h",
+      "stl_tree.h",       "stl_uninitialized.h", "stl_vector.h",   "unordered_map.h",
+      "vector.tcc"};
+  return headers.contains(name);
+}
+
+bool isInStandardLibrary(const Decl &declaration) {
+  const NamespaceDecl *outermost = nullptr;
+  for (const DeclContext *scope = declaration.getDeclContext(); scope; scope = scope->getParent())
+    if (const auto *space = dyn_cast<NamespaceDecl>(scope))
+      outermost = space;
+  return outermost && (outermost->getName() == "std" || outermost->getName() == "__gnu_cxx");
+}
+
+bool lowersBody(const FunctionDecl &function) {
+  if (!isInSystemHeader(function))
+    return true;
+  const StringRef header = headerName(function);
+  if (!isInStandardLibrary(function))
+    return function.isDefaulted() || header == "vector_types.h";
+  return isSimpleHeader(header) || (header == "stl_algo.h" && isSimpleAlgorithm(function));
+}
+
+bool readsBody(const Decl &declaration) {
+  const FunctionDecl *function = declaration.getAsFunction();
+  return !function || lowersBody(*function) ||
+         (isInStandardLibrary(*function) && instantiatesElements(headerName(*function)));
+}
+
+} // namespace streamtidy::frontend

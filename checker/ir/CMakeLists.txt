@@ -1,0 +1,1 @@
+streamtidy_library(ir SOURCES Builder.cpp Printer.cpp Simplify.cpp)

@@ -1,0 +1,19 @@
+// Prints the IR for people to read. The text is not a stored format.
+
+#pragma once
+
+#include "ir/Module.h"
+
+namespace llvm {
+class raw_ostream;
+} // namespace llvm
+
+namespace streamtidy::ir {
+
+/// Prints the globals, the virtual tables, the functions that have a body, and the gaps.
+void print(const Module &module, llvm::raw_ostream &out);
+
+/// A type as C++ would roughly spell it, by its outermost alias if it has one.
+std::string spell(const Module &module, TypeId type);
+
+} // namespace streamtidy::ir
