@@ -8,4 +8,15 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
+option(STREAMTIDY_STATIC "Link LLVM statically and leave out the clang-tidy plugin" OFF)
+option(STREAMTIDY_TESTS "Build the tests" ON)
+
+if(STREAMTIDY_TESTS)
+  enable_testing()
+endif()
+
+include(cmake/Llvm.cmake)
 add_subdirectory(checker)
+if(STREAMTIDY_TESTS)
+  add_subdirectory(test)
+endif()

@@ -1,11 +1,9 @@
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
-
 add_library(streamtidy-common INTERFACE)
 target_include_directories(streamtidy-common INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(streamtidy-common SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_compile_options(streamtidy-common INTERFACE
   -Wall -Wextra -Wno-missing-field-initializers -fno-exceptions)
-target_link_libraries(streamtidy-common INTERFACE LLVM)
+target_link_libraries(streamtidy-common INTERFACE streamtidy-llvm)
 
 # One target a folder, so that the link graph keeps the data flowing one way.
 function(streamtidy_library name)
@@ -15,6 +13,10 @@ function(streamtidy_library name)
 endfunction()
 
 foreach(folder ir frontend models engine checks report driver tools)
+  if(folder STREQUAL "driver" AND
+     NOT (TARGET streamtidy-checks AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/ir/Serialization.h))
+    break()
+  endif()
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

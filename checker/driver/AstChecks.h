@@ -1,0 +1,20 @@
+// The steps that start from a finished AST, whoever parsed it: the command, clang-tidy or clangd.
+
+#pragma once
+
+#include "driver/Settings.h"
+#include "report/Sources.h"
+
+namespace clang {
+class ASTContext;
+} // namespace clang
+
+namespace streamtidy::driver {
+
+ir::Module lowerUnit(clang::ASTContext &context);
+
+/// The findings that no NOLINT covers, for a host that reports them itself.
+llvm::Expected<std::vector<Finding>> checkAst(clang::ASTContext &context, const Settings &settings,
+                                              report::Sources &sources);
+
+} // namespace streamtidy::driver

@@ -1,0 +1,37 @@
+// Finds and reads compile databases, keeping each command as the build wrote it.
+
+#pragma once
+
+#include "driver/Support.h"
+
+#include <llvm/ADT/ArrayRef.h>
+
+namespace streamtidy::driver {
+
+struct Command {
+  std::string directory; ///< Absolute.
+  std::string file;      ///< Absolute.
+  Strings arguments;     ///< The compiler comes first; it is empty when no build named one.
+};
+
+/// Reads `compile_commands.json` from `path`, which is the file or its folder.
+llvm::Expected<std::vector<Command>> loadDatabase(llvm::StringRef path);
+
+llvm::Expected<std::vector<Command>> parseDatabase(llvm::StringRef json, llvm::StringRef folder);
+
+/// Looks in `directory` and its ancestors, and in the usual build folders of each.
+std::optional<std::string> findDatabase(llvm::StringRef directory);
+
+/// The command for a file that no database describes.
+Command commandFromFlags(llvm::StringRef file, llvm::ArrayRef<std::string> flags);
+
+/// The command of a neighbour, for a file that has none.
+Command borrowCommand(const Command &neighbour, llvm::StringRef file);
+
+/// Splits text into words as a shell does.
+Strings splitWords(llvm::StringRef text);
+
+bool isSourceFile(llvm::StringRef path);
+bool isHeaderFile(llvm::StringRef path);
+
+} // namespace streamtidy::driver

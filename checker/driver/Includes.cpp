@@ -1,0 +1,177 @@
+// Follows `#include` lines without running the preprocessor.
+
+#include "driver/Includes.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+namespace streamtidy::driver {
+namespace {
+
+using Include = IncludeScanner::Include;
+
+llvm::StringRef skipComments(llvm::StringRef text) {
+  for (text = text.ltrim();; text = text.ltrim()) {
+    if (text.starts_with("//"))
+      text = text.split('\n').second;
+    else if (text.consume_front("/*"))
+      text = text.split("*/").second;
+    else
+      return text;
+  }
+}
+
+llvm::StringRef takeWord(llvm::StringRef &text) {
+  text = text.ltrim(" \t");
+  llvm::StringRef word = text.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
+  text = text.drop_front(word.size());
+  return word;
+}
+
+/// Consumes `#NAME WORD`, if that comes next, and returns the word.
+std::optional<llvm::StringRef> takeDirective(llvm::StringRef &text, llvm::StringRef name) {
+  llvm::StringRef rest = skipComments(text);
+  if (!rest.consume_front("#") || takeWord(rest) != name)
+    return std::nullopt;
+  text = rest;
+  return takeWord(text);
+}
+
+std::optional<Include> takeInclude(llvm::StringRef &text) {
+  llvm::StringRef rest = text;
+  if (takeDirective(rest, "include") != "")
+    return std::nullopt;
+  bool isQuoted = rest.consume_front("\"");
+  if (!isQuoted && !rest.consume_front("<"))
+    return std::nullopt;
+  auto [name, after] = rest.split(isQuoted ? '"' : '>');
+  if (name.contains('\n'))
+    return std::nullopt;
+  text = after;
+  return Include{name.str(), isQuoted};
+}
+
+void takeGuard(llvm::StringRef &text, IncludeScanner::File &file) {
+  for (llvm::StringRef rest = text;; text = rest) {
+    if (auto pragma = takeDirective(rest, "pragma")) {
+      if (*pragma != "once")
+        return;
+    } else if (auto guard = takeDirective(rest, "ifndef")) {
+      if (!file.guard.empty() || takeDirective(rest, "define") != guard)
+        return;
+      file.guard = guard->str();
+      rest = rest.ltrim(" \t");
+      rest.consume_front("1");
+    } else {
+      return;
+    }
+    file.isGuarded = true;
+  }
+}
+
+} // namespace
+
+struct IncludeScanner::Walk {
+  explicit Walk(const Unit &unit)
+      : quotedFolders(flagValues(unit, "-iquote")), folders(flagValues(unit, "-I")) {
+    // Clang searches a folder that is given both ways as a system folder.
+    Strings system = flagValues(unit, "-isystem");
+    llvm::erase_if(folders, [&](const std::string &folder) {
+      return folder.starts_with("/usr/include") ||
+             llvm::any_of(system, [&](const std::string &other) {
+               return llvm::sys::fs::equivalent(folder, other);
+             });
+    });
+  }
+
+  Strings quotedFolders;
+  Strings folders;
+  llvm::StringSet<> seen;
+  Strings openFiles;
+  Strings openGuards;
+  std::vector<LeadingHeader> headers;
+};
+
+IncludeScanner::File IncludeScanner::scan(llvm::StringRef text) {
+  File file;
+  text.consume_front("\xEF\xBB\xBF");
+  takeGuard(text, file);
+  // Such a header must be found through the search path, not by its full name.
+  if (text.contains("include_next"))
+    file.isGuarded = false;
+  while (auto include = takeInclude(text))
+    file.includes.push_back(*include);
+  file.leadingCount = file.includes.size();
+  for (llvm::StringRef line : llvm::split(text, '\n'))
+    if (auto include = takeInclude(line))
+      file.includes.push_back(*include);
+  return file;
+}
+
+const IncludeScanner::File &IncludeScanner::fileAt(const std::string &path) {
+  auto [entry, isNew] = files.try_emplace(path);
+  if (isNew)
+    entry->second = scan(readFile(path).value_or(""));
+  return entry->second;
+}
+
+std::string IncludeScanner::resolve(const Include &include, llvm::StringRef includer,
+                                    const Walk &walk) {
+  std::string path;
+  auto isIn = [&](llvm::StringRef folder) {
+    path = absolutePath(include.name, folder);
+    auto [entry, isNew] = existence.try_emplace(path);
+    if (isNew)
+      entry->second = llvm::sys::fs::is_regular_file(path);
+    return entry->second;
+  };
+  bool isFound = (include.isQuoted && (isIn(llvm::sys::path::parent_path(includer)) ||
+                                       llvm::any_of(walk.quotedFolders, isIn))) ||
+                 llvm::any_of(walk.folders, isIn);
+  return isFound ? path : "";
+}
+
+/// Returns false when the list must end, at a header that cannot be included twice.
+bool IncludeScanner::addLeading(const std::string &path, Walk &walk) {
+  const File &file = fileAt(path);
+  walk.openFiles.push_back(path);
+  walk.openGuards.push_back(file.guard);
+  for (const Include &include : llvm::ArrayRef(file.includes).take_front(file.leadingCount)) {
+    std::string header = resolve(include, path, walk);
+    std::string directive =
+        header.empty() ? "#include <" + include.name + ">\n" : "#include \"" + header + "\"\n";
+    if (!walk.seen.insert(directive).second)
+      continue;
+    if (!header.empty() && (!addLeading(header, walk) || !fileAt(header).isGuarded))
+      return false;
+    walk.headers.push_back({directive, header, walk.openFiles, walk.openGuards});
+  }
+  walk.openFiles.pop_back();
+  walk.openGuards.pop_back();
+  return true;
+}
+
+std::vector<LeadingHeader> IncludeScanner::leadingHeaders(const Unit &unit) {
+  Walk walk(unit);
+  addLeading(unit.file, walk);
+  return std::move(walk.headers);
+}
+
+Strings IncludeScanner::reachableHeaders(const Unit &unit) {
+  Walk walk(unit);
+  Strings reached{unit.file};
+  for (size_t next = 0; next < reached.size(); ++next) {
+    std::string includer = reached[next];
+    for (const Include &include : fileAt(includer).includes)
+      if (std::string header = resolve(include, includer, walk);
+          !header.empty() && walk.seen.insert(header).second)
+        reached.push_back(std::move(header));
+  }
+  reached.erase(reached.begin());
+  return reached;
+}
+
+} // namespace streamtidy::driver

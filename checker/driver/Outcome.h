@@ -1,0 +1,45 @@
+// What checking one unit gives, in a form that crosses processes and goes into the cache.
+
+#pragma once
+
+#include "checks/Analysis.h"
+#include "driver/Support.h"
+#include "report/Report.h"
+
+#include <tuple>
+
+namespace streamtidy {
+
+inline auto members(SourcePosition &x) { return std::tie(x.file, x.line, x.column, x.offset); }
+inline auto members(Edit &x) { return std::tie(x.file, x.offset, x.length, x.replacement); }
+inline auto members(Note &x) { return std::tie(x.position, x.message, x.isOperation, x.fix); }
+inline auto members(Finding &x) {
+  return std::tie(x.check, x.position, x.message, x.function, x.notes, x.fix);
+}
+inline auto members(Statistics &x) {
+  return std::tie(x.entryPoints, x.steps, x.spentBudgets, x.withholdingCallees);
+}
+inline auto members(AnalysisResult &x) { return std::tie(x.findings, x.statistics); }
+
+namespace report {
+inline auto members(ParseError &x) { return std::tie(x.position, x.message); }
+inline auto members(Incomplete &x) {
+  return std::tie(x.file, x.reason, x.errors, x.skippedFunctions);
+}
+} // namespace report
+
+namespace driver {
+
+struct Outcome {
+  AnalysisResult analysis;
+  report::Incomplete incomplete; ///< Its reason is empty when the whole unit was analysed.
+  std::map<std::string, uint64_t> unknownConstructs;
+  std::string printedIr; ///< Only for `--dump-ir`.
+};
+
+inline auto members(Outcome &x) {
+  return std::tie(x.analysis, x.incomplete, x.unknownConstructs, x.printedIr);
+}
+
+} // namespace driver
+} // namespace streamtidy

@@ -1,0 +1,39 @@
+// Small helpers for errors, paths and files that the whole driver shares.
+
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/Twine.h>
+#include <llvm/Support/Error.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace streamtidy::driver {
+
+using Strings = std::vector<std::string>;
+
+inline llvm::Error failure(const llvm::Twine &message) { return llvm::createStringError(message); }
+
+/// `path` without `.` and `..`, relative to `base`, or to the working directory without one.
+std::string absolutePath(llvm::StringRef path, llvm::StringRef base = {});
+
+/// The path without symbolic links, or unchanged when it does not exist.
+std::string realPath(llvm::StringRef path);
+
+/// The paths that match a shell pattern, sorted with numbers in descending order.
+Strings expandGlob(const llvm::Twine &pattern);
+
+/// `directory`, then each of its ancestors.
+Strings ancestors(llvm::StringRef directory);
+
+/// The top of the version-controlled checkout that holds `directory`.
+std::optional<std::string> findCheckout(llvm::StringRef directory);
+
+std::optional<std::string> readFile(const llvm::Twine &path);
+
+/// Creates missing folders, then replaces the file atomically.
+llvm::Error writeFile(llvm::StringRef path, llvm::StringRef contents);
+
+} // namespace streamtidy::driver

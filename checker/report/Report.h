@@ -1,0 +1,38 @@
+// Everything that a run has to tell, ready for any output format.
+
+#pragma once
+
+#include "checks/Finding.h"
+
+namespace streamtidy::report {
+
+struct ParseError {
+  SourcePosition position; ///< Without a file when the flags are at fault.
+  std::string message;
+};
+
+/// A file that was asked for, and of which some or all was not analysed.
+struct Incomplete {
+  std::string file;
+  std::string reason;
+  std::vector<ParseError> errors; ///< The first few.
+  std::vector<std::string> skippedFunctions;
+};
+
+struct Result {
+  Finding finding;
+  bool isError = false; ///< Promoted by `--warnings-as-errors`.
+};
+
+struct Report {
+  std::vector<Result> results; ///< Sorted by position, each once.
+  std::vector<Incomplete> incomplete;
+  std::string root; ///< The checkout, to which stored and uploaded paths are relative.
+};
+
+/// `file` relative to `root` when it is inside, else unchanged.
+inline std::string relativePath(const std::string &file, const std::string &root) {
+  return file.starts_with(root + "/") ? file.substr(root.size() + 1) : file;
+}
+
+} // namespace streamtidy::report

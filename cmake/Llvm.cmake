@@ -1,0 +1,37 @@
+# Finds LLVM 22 and defines what programs link: streamtidy-llvm and streamtidy-clang.
+#
+# Clang's own CMake package is not used: Debian's fails unless every Clang tool is installed.
+
+find_package(LLVM 22.1 CONFIG HINTS /usr/lib/llvm-22)
+if(NOT LLVM_FOUND OR NOT EXISTS ${LLVM_INCLUDE_DIR}/clang-tidy/ClangTidyCheck.h)
+  message(FATAL_ERROR "streamtidy needs the development files of LLVM and Clang 22. On Debian and "
+    "Ubuntu, install llvm-22-dev, libclang-22-dev and libclang-cpp22-dev, or run 'make'. "
+    "Elsewhere, set LLVM_DIR.")
+endif()
+set(STREAMTIDY_CLANG_RESOURCE_DIR ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR})
+
+function(streamtidy_archives result)
+  list(TRANSFORM ARGN REPLACE "(.+)" "${LLVM_LIBRARY_DIR}/lib\\1.a")
+  list(JOIN ARGN "," archives)
+  set(${result} "$<LINK_GROUP:RESCAN,${archives}>" PARENT_SCOPE)
+endfunction()
+
+add_library(streamtidy-llvm INTERFACE)
+add_library(streamtidy-clang INTERFACE)
+if(STREAMTIDY_STATIC)
+  llvm_map_components_to_libnames(components
+    support option targetparser frontendopenmp frontenddriver frontendhlsl windowsdriver
+    profiledata bitreader bitstreamreader plugins)
+  target_link_libraries(streamtidy-llvm INTERFACE ${components})
+  streamtidy_archives(archives
+    clangTidy clangFrontend clangDriver clangOptions clangParse clangSerialization clangSema
+    clangAPINotes clangEdit clangAnalysis clangAnalysisLifetimeSafety clangASTMatchers clangAST
+    clangToolingCore clangRewrite clangLex clangBasic clangSupport)
+  target_link_libraries(streamtidy-clang INTERFACE ${archives} streamtidy-llvm)
+else()
+  target_link_libraries(streamtidy-llvm INTERFACE LLVM)
+  target_link_libraries(streamtidy-clang INTERFACE
+    ${LLVM_LIBRARY_DIR}/libclangTidy.a ${LLVM_LIBRARY_DIR}/libclang-cpp.so streamtidy-llvm)
+endif()
+# The cache tells builds apart by their build ID.
+target_link_options(streamtidy-clang INTERFACE LINKER:--build-id=sha1 LINKER:--gc-sections)
