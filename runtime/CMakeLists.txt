@@ -1,0 +1,66 @@
+# The runtime library. Builds alone, without LLVM, or as a part of the whole project.
+
+cmake_minimum_required(VERSION 3.25)
+project(streamtidy_rt VERSION 0.1.0 LANGUAGES CXX)
+
+# A project that adds this folder gets the library and the simulator only.
+if(PROJECT_IS_TOP_LEVEL OR CMAKE_PROJECT_NAME STREQUAL "streamtidy")
+  set(developing ON)
+else()
+  set(developing OFF)
+endif()
+option(STREAMTIDY_RT_SIM "Build the simulated driver" ON)
+option(STREAMTIDY_RT_PYTHON "Build the Python module, if nanobind is installed" ${developing})
+option(STREAMTIDY_RT_TESTS "Build the tests, examples and benchmark" ${developing})
+option(STREAMTIDY_RT_GPU_TESTS "Also run the tests on the real driver" OFF)
+option(STREAMTIDY_RT_SANITIZE "Build with ASan and UBSan" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wall> $<$<COMPILE_LANGUAGE:CXX>:-Wextra>)
+if(STREAMTIDY_RT_SANITIZE)
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=address,undefined;-fno-sanitize-recover=all>")
+  add_link_options($<$<LINK_LANGUAGE:CXX>:-fsanitize=address,undefined>)
+endif()
+
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+find_package(CUDAToolkit 12.5 REQUIRED GLOBAL)
+find_package(Threads REQUIRED GLOBAL)
+include(cmake/streamtidyDriver.cmake)
+
+add_library(streamtidy_rt INTERFACE)
+add_library(streamtidy::rt ALIAS streamtidy_rt)
+set_target_properties(streamtidy_rt PROPERTIES EXPORT_NAME rt)
+target_compile_features(streamtidy_rt INTERFACE cxx_std_17)
+target_include_directories(streamtidy_rt INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+target_link_libraries(streamtidy_rt INTERFACE streamtidy::cuda_driver Threads::Threads)
+
+if(STREAMTIDY_RT_SIM OR STREAMTIDY_RT_TESTS)
+  add_subdirectory(sim)
+endif()
+if(STREAMTIDY_RT_PYTHON)
+  add_subdirectory(python)
+endif()
+if(STREAMTIDY_RT_TESTS)
+  enable_testing()
+  add_subdirectory(examples)
+  add_subdirectory(bench)
+  add_subdirectory(tests)
+endif()
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/streamtidy)
+write_basic_package_version_file(streamtidyConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(DIRECTORY include/ TYPE INCLUDE)
+install(TARGETS streamtidy_rt EXPORT streamtidyTargets)
+install(EXPORT streamtidyTargets NAMESPACE streamtidy:: DESTINATION ${package_dir})
+install(FILES cmake/streamtidyConfig.cmake cmake/streamtidyDriver.cmake
+  ${PROJECT_BINARY_DIR}/streamtidyConfigVersion.cmake DESTINATION ${package_dir})

@@ -1,0 +1,172 @@
+// Measures the host time of library calls against the bare driver calls that they replace.
+//
+// A few percent is less than a GPU machine drifts in a second, so the two sides alternate in short
+// batches, and the result is the median of the paired ratios. The first row shows the noise.
+#include <streamtidy/rt.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <vector>
+
+namespace rt = streamtidy::rt;
+
+namespace {
+
+constexpr int rounds = 1001;
+constexpr int batch = 128; // Short enough that the driver's queue never fills.
+constexpr std::size_t elements = 1024;
+constexpr std::size_t bytes = elements * sizeof(int);
+
+constexpr const char *emptyKernel = R"(
+.version 7.0
+.target sm_75
+.address_size 64
+.visible .entry empty(.param .u64 data) { ret; })";
+
+void require(CUresult status) { rt::check(status, "a bare call"); }
+
+template <class Call> double nanosecondsPerCall(const Call &call) {
+  require(cuCtxSynchronize());
+  const auto start = std::chrono::steady_clock::now();
+  for (int i = 0; i < batch; ++i)
+    call();
+  const auto elapsed = std::chrono::steady_clock::now() - start;
+  return std::chrono::duration<double, std::nano>(elapsed).count() / batch;
+}
+
+double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return values[values.size() / 2];
+}
+
+template <class Bare, class Wrapped>
+void compare(const char *name, const Bare &bare, const Wrapped &wrapped) {
+  std::vector<double> bareTimes(rounds);
+  std::vector<double> wrappedTimes(rounds);
+  std::vector<double> ratios(rounds);
+  for (int round = 0; round < rounds; ++round) {
+    if (round % 2 == 0)
+      bareTimes[round] = nanosecondsPerCall(bare);
+    wrappedTimes[round] = nanosecondsPerCall(wrapped);
+    if (round % 2 != 0)
+      bareTimes[round] = nanosecondsPerCall(bare);
+    ratios[round] = wrappedTimes[round] / bareTimes[round];
+  }
+  std::printf("| %-32s | %8.0f | %12.0f | %5.3f |\n", name, median(bareTimes), median(wrappedTimes),
+              median(ratios));
+}
+
+void compareEnqueues(const rt::MemoryResource &memory, const rt::Stream &stream) {
+  CUstream raw = stream.handle();
+  rt::DeviceBuffer<int> device(memory, elements, stream);
+  rt::PinnedBuffer<int> pinned(memory.context(), elements);
+  const rt::PinnedSpan<int> source = pinned.useOn(stream);
+  auto to = reinterpret_cast<CUdeviceptr>(device.data());
+  const auto from = reinterpret_cast<CUdeviceptr>(source.data());
+
+  const auto bareFill = [&] { require(cuMemsetD32Async(to, 1, elements, raw)); };
+  compare("Control: a bare call twice", bareFill, bareFill);
+  compare("Fill", bareFill, [&] { rt::fillAsync(device.span(), 1, stream); });
+  compare(
+      "Copy, pinned to device", [&] { require(cuMemcpyAsync(to, from, bytes, raw)); },
+      [&] { rt::copyAsync(device.span(), source, stream); });
+
+  const rt::Module module(memory.context(), emptyKernel);
+  const auto kernel = module.kernel<int *>("empty");
+  void *arguments[] = {&to};
+  compare(
+      "Kernel launch",
+      [&] {
+        require(cuLaunchKernel(kernel.handle(), 1, 1, 1, 1, 1, 1, 0, raw, arguments, nullptr));
+      },
+      [&] { kernel.launch(stream, {1, 1}, device.data()); });
+
+  rt::Capture capture(stream);
+  kernel.launch(stream, {1, 1}, device.data());
+  const rt::GraphExec graph = capture.end().instantiate();
+  compare(
+      "Graph launch", [&] { require(cuGraphLaunch(graph.handle(), raw)); },
+      [&] { graph.launch(stream); });
+  stream.synchronize();
+}
+
+void compareEvents(rt::ContextView context, const rt::Stream &stream, const rt::Stream &other) {
+  CUstream raw = stream.handle();
+  CUstream otherRaw = other.handle();
+  const rt::Event event(context);
+  compare(
+      "Event record", [&] { require(cuEventRecord(event.handle(), raw)); },
+      [&] { stream.record(event); });
+  compare(
+      "Event wait", [&] { require(cuStreamWaitEvent(otherRaw, event.handle(), 0)); },
+      [&] { other.wait(event); });
+  compare(
+      "Event query", [&] { require(cuEventQuery(event.handle())); },
+      [&] { static_cast<void>(event.isDone()); });
+  compare(
+      "Event create and destroy",
+      [] {
+        CUevent handle = nullptr;
+        require(cuEventCreate(&handle, CU_EVENT_DISABLE_TIMING));
+        require(cuEventDestroy(handle));
+      },
+      [&] { const rt::Event temporary(context); });
+}
+
+void bareWait(CUstream later, CUstream earlier) {
+  CUevent done = nullptr;
+  require(cuEventCreate(&done, CU_EVENT_DISABLE_TIMING));
+  require(cuEventRecord(done, earlier));
+  require(cuStreamWaitEvent(later, done, 0));
+  require(cuEventDestroy(done));
+}
+
+void compareAllocations(const rt::MemoryResource &memory, const rt::Stream &stream,
+                        const rt::Stream &other) {
+  CUstream raw = stream.handle();
+  CUstream otherRaw = other.handle();
+  compare(
+      "Allocate and free",
+      [&] {
+        CUdeviceptr address = 0;
+        require(cuMemAllocFromPoolAsync(&address, bytes, memory.pool(), raw));
+        require(cuMemFreeAsync(address, raw));
+      },
+      [&] { const rt::DeviceBuffer<int> buffer(memory, elements, stream); });
+  compare(
+      "Allocate, second stream, free",
+      [&] {
+        CUdeviceptr address = 0;
+        require(cuMemAllocFromPoolAsync(&address, bytes, memory.pool(), raw));
+        bareWait(otherRaw, raw);
+        bareWait(raw, otherRaw);
+        require(cuMemFreeAsync(address, raw));
+      },
+      [&] { rt::DeviceBuffer<int>(memory, elements, stream).useOn(other); });
+}
+
+bool run() {
+  const rt::Context context = rt::Context::primary(0);
+  const rt::ContextScope scope(context);
+  const rt::MemoryResource memory(context);
+  const rt::Stream stream(context);
+  const rt::Stream other(context);
+  std::printf("| %-32s | Bare, ns | Library, ns | Ratio |\n|---|---|---|---|\n", "Call");
+  compareEnqueues(memory, stream);
+  compareEvents(context, stream, other);
+  if (memory.hasPool())
+    compareAllocations(memory, stream, other);
+  return true;
+}
+
+} // namespace
+
+int main() {
+  try {
+    return run() ? 0 : 1;
+  } catch (const std::exception &error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+  }
+}
