@@ -54,13 +54,29 @@ std::optional<Include> takeInclude(llvm::StringRef &text) {
   return Include{name.str(), isQuoted};
 }
 
+/// Whether the conditional that is open at the start of `text` runs to its end.
+bool isOneConditional(llvm::StringRef text) {
+  for (int depth = 1; !text.empty();) {
+    llvm::StringRef line;
+    std::tie(line, text) = text.split('\n');
+    line = line.ltrim();
+    llvm::StringRef name = line.consume_front("#") ? takeWord(line) : "";
+    if (depth == 1 && name.starts_with("el"))
+      return false;
+    depth += name.starts_with("if") - (name == "endif");
+    if (depth == 0)
+      return skipComments(text).empty();
+  }
+  return false;
+}
+
 void takeGuard(llvm::StringRef &text, IncludeScanner::File &file) {
   for (llvm::StringRef rest = text;; text = rest) {
     if (auto pragma = takeDirective(rest, "pragma")) {
       if (*pragma != "once")
         return;
     } else if (auto guard = takeDirective(rest, "ifndef")) {
-      if (!file.guard.empty() || takeDirective(rest, "define") != guard)
+      if (!file.guard.empty() || takeDirective(rest, "define") != guard || !isOneConditional(rest))
         return;
       file.guard = guard->str();
       rest = rest.ltrim(" \t");
@@ -143,11 +159,13 @@ bool IncludeScanner::addLeading(const std::string &path, Walk &walk) {
     std::string header = resolve(include, path, walk);
     std::string directive =
         header.empty() ? "#include <" + include.name + ">\n" : "#include \"" + header + "\"\n";
-    if (!walk.seen.insert(directive).second)
+    // A copy of a header has the guard of its original, and is skipped like it.
+    std::string guard = header.empty() ? "" : fileAt(header).guard;
+    if (!walk.seen.insert(guard.empty() ? directive : guard).second)
       continue;
     if (!header.empty() && (!addLeading(header, walk) || !fileAt(header).isGuarded))
       return false;
-    walk.headers.push_back({directive, header, walk.openFiles, walk.openGuards});
+    walk.headers.push_back({directive, walk.openFiles, walk.openGuards});
   }
   walk.openFiles.pop_back();
   walk.openGuards.pop_back();

@@ -9,7 +9,6 @@ namespace streamtidy::driver {
 /// A header that a unit reads before any code of its own.
 struct LeadingHeader {
   std::string directive; ///< Includes it from anywhere.
-  std::string path;      ///< Empty for a system header.
   /// The files that are still being read when it ends, and their include guards.
   Strings openFiles;
   Strings openGuards;

@@ -12,7 +12,6 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/MultiplexConsumer.h>
-#include <clang/Lex/HeaderSearch.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 
@@ -138,11 +137,7 @@ private:
 
 class PrecompilingAction : public clang::GeneratePCHAction {
 public:
-  PrecompilingAction(const Strings &guardedHeaders, const ErrorCollector &errors)
-      : guardedHeaders(guardedHeaders), errors(errors) {}
-
   std::set<std::string> testedMacros;
-  bool isUsable = false;
 
 protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
@@ -156,21 +151,6 @@ protected:
         std::make_unique<MacroTestRecorder>(compiler.getSourceManager(), testedMacros));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }
-
-  bool shouldEraseOutputFiles() override { return !isUsable; }
-
-  void EndSourceFileAction() override {
-    clang::CompilerInstance &compiler = getCompilerInstance();
-    isUsable = !errors.hasErrors() && llvm::all_of(guardedHeaders, [&](const std::string &path) {
-      auto file = compiler.getFileManager().getOptionalFileRef(path);
-      return file &&
-             compiler.getPreprocessor().getHeaderSearchInfo().isFileMultipleIncludeGuarded(*file);
-    });
-  }
-
-private:
-  const Strings &guardedHeaders;
-  const ErrorCollector &errors;
 };
 
 /// Null when the flags are wrong; `errors` then says why.
@@ -248,8 +228,7 @@ Parsed parse(const Unit &unit, const ParseOptions &options) {
 }
 
 std::optional<Precompiled> precompile(const Unit &unit, const ParseOptions &options,
-                                      const std::string &text, const Strings &guardedHeaders,
-                                      llvm::StringRef output) {
+                                      const std::string &text, llvm::StringRef output) {
   Precompiled result;
   ErrorCollector errors;
   auto *compiler = createCompiler(unit, options, result.inputs, errors);
@@ -260,10 +239,12 @@ std::optional<Precompiled> precompile(const Unit &unit, const ParseOptions &opti
   compiler->getFrontendOpts().OutputFile = output.str();
   compiler->getFrontendOpts().ProgramAction = clang::frontend::GeneratePCH;
   compiler->getFrontendOpts().IncludeTimestamps = false;
-  PrecompilingAction action(guardedHeaders, errors);
+  PrecompilingAction action;
   compiler->ExecuteAction(action);
-  if (!action.isUsable || errors.hasErrors())
+  if (errors.hasErrors()) {
+    std::ignore = llvm::sys::fs::remove(output);
     return std::nullopt;
+  }
   result.testedMacros.assign(action.testedMacros.begin(), action.testedMacros.end());
   return result;
 }

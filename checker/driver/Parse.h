@@ -28,9 +28,8 @@ struct Precompiled {
 };
 
 /// Writes to `output` the state after the unit's forced includes and then `text`, on top of
-/// `options.precompiledHeader`. Fails on any error, or if one of `guardedHeaders` has no guard.
+/// `options.precompiledHeader`. Fails on any error.
 std::optional<Precompiled> precompile(const Unit &unit, const ParseOptions &options,
-                                      const std::string &text, const Strings &guardedHeaders,
-                                      llvm::StringRef output);
+                                      const std::string &text, llvm::StringRef output);
 
 } // namespace streamtidy::driver

@@ -83,13 +83,9 @@ unsigned SharedHeaders::choose(Node &node, std::vector<Node *> &chosen) {
 /// Runs in a job. Returns the encoded result, or nothing.
 std::string SharedHeaders::precompileNode(const Node &node) const {
   std::string text;
-  Strings guardedHeaders;
   const Node *base = &node;
-  for (; base && !base->result; base = base->parent) {
+  for (; base && !base->result; base = base->parent)
     text.insert(0, base->header.directive);
-    if (!base->header.path.empty())
-      guardedHeaders.push_back(base->header.path);
-  }
   PrecompiledHeader header = base ? *base->result : PrecompiledHeader();
   ParseOptions onBase = options;
   onBase.precompiledHeader = header.path;
@@ -98,7 +94,7 @@ std::string SharedHeaders::precompileNode(const Node &node) const {
   llvm::SmallString<128> output;
   llvm::sys::fs::createUniquePath(store.pathOf("%%%%%%%%%%%%%%%%.pch"), output, false);
   header.path = std::string(output);
-  auto built = precompile(*node.unit, onBase, text, guardedHeaders, header.path);
+  auto built = precompile(*node.unit, onBase, text, header.path);
   uint64_t hash = FileStates().hashOf(header.path);
   if (!built || hash == Absent)
     return {};
