@@ -26,6 +26,7 @@ static bool isSimpleHeader(StringRef name) {
                                             "atomic",
                                             "atomic_base.h",
                                             "compare",
+                                            "cpp_type_traits.h",
                                             "functional",
                                             "initializer_list",
                                             "invoke.h",
@@ -44,6 +45,8 @@ static bool isSimpleHeader(StringRef name) {
                                             "stl_iterator_base_types.h",
                                             "stl_numeric.h",
                                             "stl_pair.h",
+                                            "stl_queue.h",
+                                            "stl_stack.h",
                                             "tuple",
                                             "type_traits",
                                             "unique_ptr.h",
@@ -55,10 +58,10 @@ static bool isSimpleHeader(StringRef name) {
 
 static bool isSimpleAlgorithm(const FunctionDecl &function) {
   static const llvm::StringSet<> names = {
-      "all_of",        "any_of",      "clamp",         "count",         "count_if",   "find",
-      "find_if",       "find_if_not", "__find_if_not", "for_each",      "for_each_n", "generate",
-      "generate_n",    "max",         "max_element",   "__max_element", "min",        "min_element",
-      "__min_element", "none_of",     "transform"};
+      "all_of",     "any_of",      "clamp",         "copy_n",      "__copy_n",      "count",
+      "count_if",   "find",        "find_if",       "find_if_not", "__find_if_not", "for_each",
+      "for_each_n", "generate",    "generate_n",    "max",         "max_element",   "__max_element",
+      "min",        "min_element", "__min_element", "none_of",     "transform"};
   return function.getIdentifier() && names.contains(function.getName());
 }
 
@@ -66,12 +69,11 @@ static bool isSimpleAlgorithm(const FunctionDecl &function) {
 /// because that instantiates the constructors and destructors of the elements.
 static bool instantiatesElements(StringRef name) {
   static const llvm::StringSet<> headers = {
-      "aligned_buffer.h", "alloc_traits.h",      "allocator.h",    "deque.tcc",
-      "hashtable.h",      "hashtable_policy.h",  "list.tcc",       "new_allocator.h",
-      "shared_ptr.h",     "shared_ptr_base.h",   "std_function.h", "stl_deque.h",
-      "stl_list.h",       "stl_map.h",           "stl_queue.h",    "stl_stack.h",
-      "stl_tree.h",       "stl_uninitialized.h", "stl_vector.h",   "unordered_map.h",
-      "vector.tcc"};
+      "aligned_buffer.h", "alloc_traits.h",     "allocator.h",    "deque.tcc",
+      "hashtable.h",      "hashtable_policy.h", "list.tcc",       "new_allocator.h",
+      "shared_ptr.h",     "shared_ptr_base.h",  "std_function.h", "stl_deque.h",
+      "stl_list.h",       "stl_map.h",          "stl_tree.h",     "stl_uninitialized.h",
+      "stl_vector.h",     "unordered_map.h",    "vector.tcc"};
   return headers.contains(name);
 }
 

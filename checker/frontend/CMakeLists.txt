@@ -12,5 +12,12 @@ streamtidy_library(frontend
     ModuleLowering.cpp
     SourceMap.cpp
     TypeTable.cpp
+    library/Callables.cpp
+    library/Map.cpp
+    library/Overloads.cpp
+    library/Sequence.cpp
+    library/SharedPointer.cpp
+    library/StandardLibrary.cpp
+    library/Synthesis.cpp
   USES streamtidy-ir)
 target_precompile_headers(streamtidy-frontend PRIVATE ClangAst.h)

@@ -33,6 +33,9 @@ public:
   /// The address at which a returned aggregate is constructed.
   Operand resultAddress() const { return Operand::reg(function.parameters.size()); }
 
+  /// Runs every cleanup but `skipped`, and returns.
+  void emitReturn(Operand value, Cleanups::Scope skipped = Cleanups::Outermost);
+
   // LowerStatements.cpp
   void initializeVariable(const clang::VarDecl &variable, Operand address);
 
@@ -109,7 +112,7 @@ private:
   void pushMemberDestruction(Operand object, const clang::CXXRecordDecl &record);
   void storeVTables(const clang::CXXRecordDecl &record);
   bool lowerStaticInvoker(const clang::CXXMethodDecl &invoker);
-  void emitReturn(Operand value, Cleanups::Scope skipped = Cleanups::Outermost);
+
   void resolveGotos();
   void noteUnknown(const clang::Stmt &construct);
 

@@ -31,7 +31,12 @@ Operand FunctionLowering::newTemporary(QualType type) {
 
 bool FunctionLowering::needsDestruction(QualType type) const {
   const CXXRecordDecl *record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-  return laidOut(record) && !record->hasTrivialDestructor();
+  if (!laidOut(record) || record->hasTrivialDestructor())
+    return false;
+  // These are everywhere, and their destructors do nothing that a check could see.
+  const StringRef name =
+      record->isInStdNamespace() && record->getIdentifier() ? record->getName() : "";
+  return name != "basic_string" && name != "allocator";
 }
 
 void FunctionLowering::forRange(Operand begin, Operand end,

@@ -5,6 +5,7 @@
 #include "frontend/BodyPolicy.h"
 #include "frontend/Frontend.h"
 #include "frontend/FunctionLowering.h"
+#include "frontend/library/StandardLibrary.h"
 #include "ir/Simplify.h"
 
 using namespace clang;
@@ -267,8 +268,8 @@ ir::Operand ModuleLowering::function(const FunctionDecl &declaration) {
   if (const auto known = declared.find(declaration.getCanonicalDecl()); known != declared.end())
     return known->second;
   const FunctionDecl &best = bestDeclaration(declaration);
-  BodyWriter writeBody;
-  if (lowersBody(best))
+  BodyWriter writeBody = isInSystemHeader(best) ? standardBody(best) : nullptr;
+  if (!writeBody && lowersBody(best))
     writeBody = [&best](FunctionLowering &lowering) { return lowering.lowerDefinition(best); };
   const ir::Operand added = addFunction(describe(best), std::move(writeBody));
   return declared[declaration.getCanonicalDecl()] = added;

@@ -1,0 +1,64 @@
+// Finds the writer for a function of the standard library.
+
+#include "frontend/library/StandardLibrary.h"
+
+#include "frontend/BodyPolicy.h"
+#include "frontend/library/Synthesis.h"
+
+using namespace clang;
+
+namespace streamtidy::frontend {
+
+using Writer = bool (*)(const Request &);
+
+static bool writeAllocator(const Request &request) {
+  return isa<CXXConstructorDecl, CXXDestructorDecl>(request.function);
+}
+
+static Writer writerForClass(StringRef name) {
+  return llvm::StringSwitch<Writer>(name)
+      .Cases({"vector", "deque", "list"}, writeSequence)
+      .Cases({"_Deque_iterator", "_List_iterator", "_List_const_iterator"}, writeSequenceIterator)
+      .Cases({"map", "unordered_map"}, writeMap)
+      .Cases({"_Rb_tree_iterator", "_Rb_tree_const_iterator", "_Node_iterator",
+              "_Node_const_iterator", "_Node_iterator_base"},
+             writeMapIterator)
+      .Cases({"shared_ptr", "__shared_ptr", "__shared_ptr_access"}, writeSharedPointer)
+      .Cases({"weak_ptr", "__weak_ptr", "enable_shared_from_this"}, writeWeakPointer)
+      .Cases({"function", "_Function_base"}, writeFunctionWrapper)
+      .Case("once_flag", writeOnceFlag)
+      .Case("allocator", writeAllocator)
+      .Default(nullptr);
+}
+
+/// The classes that a function may be about: its own, or for a free one those in its signature.
+static SmallVector<QualType> subjectsOf(const FunctionDecl &function) {
+  if (const auto *method = dyn_cast<CXXMethodDecl>(&function))
+    return {function.getASTContext().getCanonicalTagType(method->getParent())};
+  const StringRef name = function.getIdentifier() ? function.getName() : "";
+  if (name == "make_shared" || name.ends_with("_pointer_cast"))
+    return {function.getReturnType()};
+  SmallVector<QualType> subjects;
+  if (function.isOverloadedOperator() || name == "swap" || name == "call_once")
+    for (const ParmVarDecl *parameter : function.parameters().take_front(2))
+      subjects.push_back(parameter->getType().getNonReferenceType());
+  return subjects;
+}
+
+ModuleLowering::BodyWriter standardBody(const FunctionDecl &function) {
+  if (!isInStandardLibrary(function) || function.isInvalidDecl())
+    return nullptr;
+  for (const QualType type : subjectsOf(function)) {
+    const Writer write = writerForClass(standardName(type));
+    const CXXRecordDecl *subject = type->getAsCXXRecordDecl();
+    if (!write || !laidOut(subject))
+      continue;
+    return [write, subject, &function](FunctionLowering &lowering) {
+      lowering.function.isImplicit = true;
+      return write({lowering, function, *subject->getDefinition()});
+    };
+  }
+  return nullptr;
+}
+
+} // namespace streamtidy::frontend
