@@ -21,3 +21,6 @@ foreach(source IN LISTS sources)
   endif()
   target_sources(${program} PRIVATE ${source})
 endforeach()
+target_compile_definitions(streamtidy-frontend-tests PRIVATE
+  STREAMTIDY_PROGRAMS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/frontend/programs"
+  STREAMTIDY_CLANG_RESOURCE_DIR="${STREAMTIDY_CLANG_RESOURCE_DIR}")

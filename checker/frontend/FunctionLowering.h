@@ -170,6 +170,7 @@ private:
   Operand lowerUnary(const clang::UnaryOperator &operation);
   Operand lowerIncrement(const clang::UnaryOperator &operation);
   Operand lowerBinary(const clang::BinaryOperator &operation);
+  Operand lowerThreeWay(const clang::BinaryOperator &operation);
   Operand lowerAssignment(const clang::BinaryOperator &operation);
   Operand arithmetic(clang::BinaryOperatorKind kind, Operand a, QualType typeOfA, Operand b,
                      QualType typeOfB, QualType result);
@@ -186,6 +187,7 @@ private:
   void initializeField(Operand object, const clang::FieldDecl &field, const clang::Expr *value);
   void construct(Operand address, const clang::Expr *value);
   void dispatchAggregate(Operand address, const clang::Expr &value);
+  void destroyArray(Operand first, QualType element, Operand count);
   void constructClosure(Operand address, const clang::LambdaExpr &lambda);
   void constructWith(Operand address, const clang::CXXConstructExpr &construction);
   void constructEach(Operand address, const clang::CXXConstructExpr &construction, Operand count);

@@ -44,17 +44,20 @@ void FunctionLowering::forRange(Operand begin, Operand end,
   builder.forRange(begin, end, typeOf(context.LongTy), typeOf(context.BoolTy), body);
 }
 
+void FunctionLowering::destroyArray(Operand first, QualType element, Operand count) {
+  const ir::TypeId number = typeOf(context.LongTy);
+  const Operand last = builder.binary(Opcode::Subtract, count, Operand::constant(1), number);
+  forRange(Operand::constant(0), count, [&](Operand done) {
+    destroy(elementAddress(first, builder.binary(Opcode::Subtract, last, done, number), element),
+            element);
+  });
+}
+
 void FunctionLowering::destroy(Operand address, QualType type) {
   if (!needsDestruction(type))
     return;
-  if (const ConstantArrayType *array = context.getAsConstantArrayType(type)) {
-    const QualType element = array->getElementType();
-    const Operand last = Operand::constant(array->getZExtSize() - 1);
-    return forRange(Operand::constant(0), Operand::constant(array->getZExtSize()), [&](Operand i) {
-      const Operand index = builder.binary(Opcode::Subtract, last, i, typeOf(context.LongTy));
-      destroy(elementAddress(address, index, element), element);
-    });
-  }
+  if (const ConstantArrayType *array = context.getAsConstantArrayType(type))
+    return destroyArray(address, array->getElementType(), Operand::constant(array->getZExtSize()));
   const CXXRecordDecl *record = type->getAsCXXRecordDecl();
   if (!record)
     return;
@@ -191,6 +194,10 @@ void FunctionLowering::dispatchAggregate(Operand address, const Expr &value) {
     evaluate(binary->getLHS());
     return construct(address, binary->getRHS());
   }
+
+  if (const auto *binary = dyn_cast<BinaryOperator>(&value);
+      binary && binary->getOpcode() == BO_Cmp)
+    return store(address, lowerThreeWay(*binary), context.SignedCharTy);
 
   switch (value.getStmtClass()) {
   case Stmt::InitListExprClass:
@@ -470,8 +477,7 @@ void FunctionLowering::lowerDelete(const CXXDeleteExpr &expression) {
     if (!expression.isArrayForm() || !needsDestruction(type))
       return deleteObject(address, type, deallocator);
     const Operand block = addBytes(address, Operand::constant(-ArrayCookieSize));
-    forRange(Operand::constant(0), load(block, context.getSizeType()),
-             [&](Operand index) { destroy(elementAddress(address, index, type), type); });
+    destroyArray(address, type, load(block, context.getSizeType()));
     deallocate(block, type, deallocator);
   });
 }

@@ -93,7 +93,7 @@ Operand FunctionLowering::arithmetic(BinaryOperatorKind kind, Operand a, QualTyp
                                      Operand b, QualType typeOfB, QualType result) {
   const Opcode opcode = opcodeOf(kind);
   if (opcode == Opcode::Unknown || !isTracked(typeOfA) || !isTracked(typeOfB))
-    return isAggregate(result) ? unknown(context.VoidPtrTy) : unknown(result);
+    return unknown(result);
   if (kind == BO_GT || kind == BO_GE || (kind == BO_Add && typeOfB->isPointerType())) {
     std::swap(a, b);
     std::swap(typeOfA, typeOfB);
@@ -188,6 +188,16 @@ Operand FunctionLowering::lowerBinary(const BinaryOperator &operation) {
     return valueAt(addBytes(a, b), operation);
   return arithmetic(operation.getOpcode(), a, left.getType(), b, right.getType(),
                     operation.getType());
+}
+
+/// Gives -1, 0 or 1, which is all that the library's ordering types hold.
+Operand FunctionLowering::lowerThreeWay(const BinaryOperator &operation) {
+  const Operand a = evaluate(operation.getLHS());
+  const Operand b = evaluate(operation.getRHS());
+  const QualType type = operation.getLHS()->getType();
+  const Operand isGreater = arithmetic(BO_GT, a, type, b, type, context.BoolTy);
+  const Operand isLess = arithmetic(BO_LT, a, type, b, type, context.BoolTy);
+  return builder.binary(Opcode::Subtract, isGreater, isLess, typeOf(context.IntTy));
 }
 
 Operand FunctionLowering::lowerLogical(const Expr &operation) {

@@ -86,24 +86,22 @@ void sortBlocks(Function &function) {
 
 /// Points edges past the blocks that only pass control on. Needs sorted blocks.
 void skipEmptyBlocks(Function &function) {
-  std::vector<BlockId> forward(function.blocks.size());
+  // A normal edge passes a Jump. An exceptional one passes an Unwind, and may end in the caller.
+  std::vector<BlockId> normal(function.blocks.size()), exceptional(function.blocks.size());
   for (BlockId block = function.blocks.size(); block-- > 0;) {
     const Instruction &first = function.blocks[block].instructions.front();
-    const bool passesOn = first.opcode == Opcode::Jump || first.opcode == Opcode::Unwind;
-    if (passesOn && first.target > block)
-      forward[block] = first.target == None ? None : forward[first.target];
-    else
-      forward[block] = block;
+    normal[block] = exceptional[block] = block;
+    if (first.opcode == Opcode::Jump && first.target > block)
+      normal[block] = normal[first.target];
+    if (first.opcode == Opcode::Unwind && first.target > block)
+      exceptional[block] = first.target == None ? None : exceptional[first.target];
   }
   for (Block &block : function.blocks) {
-    Instruction &last = block.instructions.back();
-    const bool isNormal = last.opcode == Opcode::Jump || last.opcode == Opcode::Branch;
+    const Instruction &last = block.instructions.back();
+    const bool endsNormally = last.opcode == Opcode::Jump || last.opcode == Opcode::Branch;
     forEachEdge(function, block, [&](BlockId &next) {
-      // A normal edge must still meet the Unwind that it leads to.
-      const bool isOwn = isNormal && (&next == &last.target || &next == &last.otherwise);
-      if (!isOwn || (forward[next] != None &&
-                     function.blocks[next].instructions.front().opcode == Opcode::Jump))
-        next = forward[next];
+      const bool isNormal = endsNormally && (&next == &last.target || &next == &last.otherwise);
+      next = isNormal ? normal[next] : exceptional[next];
     });
   }
 }

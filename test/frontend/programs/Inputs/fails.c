@@ -1,0 +1,2 @@
+#include "expect.h"
+int main(void) { EXPECT(note(1) == 2); }
