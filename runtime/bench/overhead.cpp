@@ -91,6 +91,11 @@ void compareEnqueues(const rt::MemoryResource &memory, const rt::Stream &stream)
   stream.synchronize();
 }
 
+void bareWait(CUstream later, CUstream earlier, CUevent event) {
+  require(cuEventRecord(event, earlier));
+  require(cuStreamWaitEvent(later, event, 0));
+}
+
 void compareEvents(rt::ContextView context, const rt::Stream &stream, const rt::Stream &other) {
   CUstream raw = stream.handle();
   CUstream otherRaw = other.handle();
@@ -104,22 +109,16 @@ void compareEvents(rt::ContextView context, const rt::Stream &stream, const rt::
   compare(
       "Event query", [&] { require(cuEventQuery(event.handle())); },
       [&] { static_cast<void>(event.isDone()); });
+  const auto bareEvent = [] {
+    CUevent handle = nullptr;
+    require(cuEventCreate(&handle, CU_EVENT_DISABLE_TIMING));
+    require(cuEventDestroy(handle));
+  };
+  compare("Event create and destroy", bareEvent, [] { const rt::Event temporary; });
+  compare("The same in a named context", bareEvent, [&] { const rt::Event temporary(context); });
   compare(
-      "Event create and destroy",
-      [] {
-        CUevent handle = nullptr;
-        require(cuEventCreate(&handle, CU_EVENT_DISABLE_TIMING));
-        require(cuEventDestroy(handle));
-      },
-      [&] { const rt::Event temporary(context); });
-}
-
-void bareWait(CUstream later, CUstream earlier) {
-  CUevent done = nullptr;
-  require(cuEventCreate(&done, CU_EVENT_DISABLE_TIMING));
-  require(cuEventRecord(done, earlier));
-  require(cuStreamWaitEvent(later, done, 0));
-  require(cuEventDestroy(done));
+      "Stream waits for stream", [&] { bareWait(otherRaw, raw, event.handle()); },
+      [&] { other.wait(stream); });
 }
 
 void compareAllocations(const rt::MemoryResource &memory, const rt::Stream &stream,
@@ -134,13 +133,15 @@ void compareAllocations(const rt::MemoryResource &memory, const rt::Stream &stre
         require(cuMemFreeAsync(address, raw));
       },
       [&] { const rt::DeviceBuffer<int> buffer(memory, elements, stream); });
+  const rt::Event there;
+  const rt::Event back;
   compare(
       "Allocate, second stream, free",
       [&] {
         CUdeviceptr address = 0;
         require(cuMemAllocFromPoolAsync(&address, bytes, memory.pool(), raw));
-        bareWait(otherRaw, raw);
-        bareWait(raw, otherRaw);
+        bareWait(otherRaw, raw, there.handle());
+        bareWait(raw, otherRaw, back.handle());
         require(cuMemFreeAsync(address, raw));
       },
       [&] { rt::DeviceBuffer<int>(memory, elements, stream).useOn(other); });

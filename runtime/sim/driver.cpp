@@ -13,6 +13,12 @@ Driver *&instance() {
   return state;
 }
 
+bool isDueToFail(Driver &state) {
+  if (state.callsUntilFailure == 0)
+    return false;
+  return --state.callsUntilFailure == 0;
+}
+
 } // namespace
 
 std::recursive_mutex &driverMutex() {
@@ -51,7 +57,7 @@ CUresult enter(const char *name, CallKind kind, const std::function<void()> &bod
   ++state.callCount;
   if (state.scheduler.isRunningWork())
     return CUDA_ERROR_NOT_PERMITTED;
-  if (kind != CallKind::Release && state.callsUntilFailure != 0 && --state.callsUntilFailure == 0) {
+  if (kind != CallKind::Release && isDueToFail(state)) {
     state.failedCall = name;
     return state.injectedCode;
   }

@@ -134,7 +134,9 @@ TEST_F(Streams, EventsTrackAndTimeWork) {
   EXPECT_GT(rt::elapsedMilliseconds(start, stop), 0);
   EXPECT_TRUE(stop.isDone());
 
-  const rt::Event untimed(context);
+  EXPECT_ERROR(rt::Event(), "CUDA_ERROR_INVALID_CONTEXT");
+  const rt::ContextScope scope(context);
+  const rt::Event untimed;
   first.record(untimed);
   EXPECT_ERROR(rt::elapsedMilliseconds(start, untimed), "CUDA_ERROR_INVALID_HANDLE");
 }
@@ -218,6 +220,21 @@ TEST_P(Buffers, OfAPerThreadStreamAreFreedInOrderFromAnotherThread) {
     read(filled(-1, stream).span(), stream);
   }).join();
   EXPECT_EQ(read(result.span(), stream), all(7));
+}
+
+TEST_P(Buffers, ThreadsShareAResourceAndAStreamPool) {
+  rt::StreamPool pool(context, 3);
+  std::vector<std::thread> threads(4);
+  for (std::size_t index = 0; index < threads.size(); ++index)
+    threads[index] = std::thread([&, base = static_cast<int>(index) * 100] {
+      for (int value = base; value < base + 50; ++value) {
+        rt::DeviceBuffer<int> buffer = filled(value, pool.next());
+        const rt::StreamView reader = pool.next();
+        EXPECT_EQ(read(buffer.useOn(reader), reader), all(value));
+      }
+    });
+  for (std::thread &thread : threads)
+    thread.join();
 }
 
 TEST_P(Buffers, MoveAndMayBeEmpty) {

@@ -30,7 +30,8 @@ private:
     resetSimulator();
     streamtidySimSet(StreamtidySimMemoryPools, hasPools);
     const rt::Context context = rt::Context::create(0);
-    const rt::ContextScope scope(context);
+    const rt::Context outer = rt::Context::primary(0); // So that the library must push its own.
+    const rt::ContextScope scope(outer);
     cleanupErrors = 0;
     streamtidySimFailCall(n, CUDA_ERROR_UNKNOWN);
     const std::string error = errorOf([&] { operation(context); });
@@ -42,9 +43,9 @@ private:
       EXPECT_EQ(error, "no error");
     else
       EXPECT_TRUE(contains(error, std::string(failed) + ": unknown error [CUDA_ERROR_UNKNOWN"));
-    EXPECT_EQ(streamtidySimLiveCount(StreamtidySimAnyResource), 1U);
+    EXPECT_EQ(streamtidySimLiveCount(StreamtidySimAnyResource), 2U);
     EXPECT_EQ(streamtidySimReportCount(), 0U);
-    EXPECT_EQ(rt::ContextView::current(), context.view());
+    EXPECT_EQ(rt::ContextView::current(), outer.view());
     return failed != nullptr;
   }
 };
@@ -63,6 +64,7 @@ TEST_F(Faults, StreamsAndEvents) {
     const rt::Stream stream(context);
     const rt::Event event(context, rt::Timing::On);
     stream.wait(pool.next());
+    stream.wait(rt::StreamView::legacy());
     stream.record(event);
   });
 }
@@ -72,6 +74,7 @@ TEST_F(Faults, Buffers) {
     const rt::MemoryResource memory(context);
     EXPECT_EQ(memory.hasPool(), streamtidySimLiveCount(StreamtidySimPools) == 1);
     const rt::Stream side(context);
+    const rt::ContextScope scope(context);
     const rt::StreamView home = rt::StreamView::fromInteger(0);
     rt::DeviceBuffer<int> buffer(memory, count, home);
     rt::PinnedBuffer<int> pinned(context, count);

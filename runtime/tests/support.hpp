@@ -77,7 +77,9 @@ protected:
   }
 
   ~BareTest() override {
-    EXPECT_FALSE(rt::ContextView::current().has_value());
+    CUcontext current = nullptr;
+    cuCtxGetCurrent(&current);
+    EXPECT_EQ(current, nullptr);
     if (!isSimulated())
       return;
     EXPECT_EQ(streamtidySimReportCount(), 0U) << streamtidySimReportText(0);

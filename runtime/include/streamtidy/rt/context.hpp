@@ -87,6 +87,22 @@ public:
   }
 };
 
+namespace detail {
+/// A cheaper ContextScope, for the library's own calls, which never change the current context.
+class EnsureContext {
+public:
+  explicit EnsureContext(ContextView context) {
+    CUcontext current = nullptr;
+    check(cuCtxGetCurrent(&current), "cuCtxGetCurrent");
+    if (current != context.handle())
+      scope_.emplace(context);
+  }
+
+private:
+  std::optional<ContextScope> scope_;
+};
+} // namespace detail
+
 inline DeviceInfo ContextView::device() const {
   const ContextScope scope(*this);
   CUdevice device = 0;

@@ -5,6 +5,7 @@
 #include <streamtidy/rt/detail/open_captures.hpp>
 
 #include <memory>
+#include <optional>
 
 namespace streamtidy::rt {
 
@@ -22,7 +23,10 @@ public:
   }
 
   [[nodiscard]] bool isDone() const {
-    const detail::RelaxedCaptureMode relaxed;
+    // Polled in loops, so the mode is changed only when it is known to matter.
+    std::optional<detail::RelaxedCaptureMode> relaxed;
+    if (detail::threadCapture != nullptr)
+      relaxed.emplace();
     const CUresult status = cuEventQuery(handle_);
     if (status == CUDA_ERROR_NOT_READY)
       return false;
@@ -38,12 +42,12 @@ enum class Timing { Off, On };
 
 class Event {
 public:
+  /// An event in the current context.
+  explicit Event(Timing timing = Timing::Off) { create(timing); }
+
   explicit Event(ContextView context, Timing timing = Timing::Off) {
-    const ContextScope scope(context);
-    const unsigned flags = timing == Timing::On ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING;
-    CUevent handle = nullptr;
-    check(cuEventCreate(&handle, flags), "cuEventCreate");
-    handle_.reset(handle);
+    const detail::EnsureContext current(context);
+    create(timing);
   }
 
   [[nodiscard]] CUevent handle() const noexcept { return handle_.get(); }
@@ -59,6 +63,13 @@ private:
       detail::checkCleanup(cuEventDestroy(handle), "cuEventDestroy");
     }
   };
+
+  void create(Timing timing) {
+    const unsigned flags = timing == Timing::On ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING;
+    CUevent handle = nullptr;
+    check(cuEventCreate(&handle, flags), "cuEventCreate");
+    handle_.reset(handle);
+  }
 
   std::unique_ptr<CUevent_st, Destroy> handle_;
 };

@@ -22,7 +22,12 @@ struct StreamState : std::enable_shared_from_this<StreamState> {
     }
   };
 
+  explicit StreamState(ContextView context) : handoff(context) {}
+
   std::unique_ptr<CUstream_st, Destroy> handle;
+  /// Recorded whenever another stream must follow this one. Threads may share it: a record that
+  /// comes between another's record and wait only covers more of this stream.
+  Event handoff;
   std::atomic<bool> hasOwner{true};
 };
 
@@ -97,6 +102,11 @@ public:
   void wait(StreamView earlier) const {
     if (earlier.handle_ == handle_)
       return;
+    if (earlier.state_ != nullptr) {
+      earlier.record(earlier.state_->handoff);
+      wait(earlier.state_->handoff);
+      return;
+    }
     const Event done(earlier.context());
     earlier.record(done);
     wait(done);
@@ -147,7 +157,7 @@ class Stream {
 public:
   /// A lower `priority` number runs first.
   explicit Stream(ContextView context, int priority = 0)
-      : state_(std::make_shared<detail::StreamState>()) {
+      : state_(std::make_shared<detail::StreamState>(context)) {
     const ContextScope scope(context);
     CUstream handle = nullptr;
     check(cuStreamCreateWithPriority(&handle, CU_STREAM_NON_BLOCKING, priority),

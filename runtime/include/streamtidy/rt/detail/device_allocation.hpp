@@ -22,7 +22,7 @@ public:
     if (!isPooled_) {
       allocatePlain(bytes);
     } else if (stream.isDefault()) {
-      const ContextScope scope(resource.context());
+      const EnsureContext current(resource.context());
       allocateFromPool(resource.pool(), bytes, stream);
     } else {
       allocateFromPool(resource.pool(), bytes, stream);
@@ -57,7 +57,7 @@ private:
   }
 
   void allocatePlain(std::size_t bytes) {
-    const ContextScope scope(users_.context());
+    const EnsureContext current(users_.context());
     const RelaxedCaptureMode relaxed;
     check(cuMemAlloc(&address_, bytes), "cuMemAlloc");
   }
@@ -76,7 +76,7 @@ private:
       check(cuMemFreeAsync(address_, stream.handle()), "cuMemFreeAsync");
       return;
     }
-    const ContextScope scope(users_.context());
+    const EnsureContext current(users_.context());
     users_.joinFirst();
     check(cuMemFreeAsync(address_, stream.handle()), "cuMemFreeAsync");
   }

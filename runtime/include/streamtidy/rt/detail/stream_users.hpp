@@ -37,7 +37,7 @@ public:
   void orderBefore(StreamView stream) const {
     if (!first_ || (first_->is(stream) && others_.empty()))
       return;
-    const ContextScope scope(context_);
+    const EnsureContext current(context_);
     order(first_->view(), stream);
     for (const KeptStream &other : others_)
       order(other.view(), stream);
@@ -69,7 +69,7 @@ public:
   void synchronize() const {
     if (!first_)
       return;
-    const ContextScope scope(context_);
+    const EnsureContext current(context_);
     first_->view().synchronize();
     for (const KeptStream &other : others_)
       other.view().synchronize();
@@ -79,7 +79,7 @@ public:
   void joinFirst() const {
     orderBefore(first());
     if (hasStrangers_) {
-      const ContextScope scope(context_);
+      const EnsureContext current(context_);
       first().wait(recordWholeContext());
     }
   }
