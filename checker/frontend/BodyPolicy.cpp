@@ -14,10 +14,21 @@ using namespace clang;
 
 namespace streamtidy::frontend {
 
-static StringRef headerName(const Decl &declaration) {
+static StringRef headerPath(const Decl &declaration) {
   const SourceManager &sources = declaration.getASTContext().getSourceManager();
-  return llvm::sys::path::filename(
-      sources.getFilename(sources.getExpansionLoc(declaration.getLocation())));
+  return sources.getFilename(sources.getExpansionLoc(declaration.getLocation()));
+}
+
+static StringRef headerName(const Decl &declaration) {
+  return llvm::sys::path::filename(headerPath(declaration));
+}
+
+/// The same simple parts of `cuda::std`, the standard library that CUDA ships.
+static bool isSimpleCudaHeader(StringRef path) {
+  const StringRef name = path.rsplit("/cuda/std/").second;
+  return name.starts_with("__utility/") || name == "__memory/addressof.h" || name == "array" ||
+         name == "span" || name == "__algorithm/min.h" || name == "__algorithm/max.h" ||
+         name == "__algorithm/comp.h";
 }
 
 static bool isSimpleHeader(StringRef name) {
@@ -85,12 +96,23 @@ bool isInStandardLibrary(const Decl &declaration) {
   return outermost && (outermost->getName() == "std" || outermost->getName() == "__gnu_cxx");
 }
 
+/// An implicit member of a template's instance stands at any declaration of the template, so the
+/// template's definition decides.
+static const Decl &sourceOf(const FunctionDecl &function) {
+  const auto *method = dyn_cast<CXXMethodDecl>(&function);
+  const CXXRecordDecl *pattern = method && method->isImplicit()
+                                     ? method->getParent()->getTemplateInstantiationPattern()
+                                     : nullptr;
+  return pattern ? static_cast<const Decl &>(*pattern) : function;
+}
+
 bool lowersBody(const FunctionDecl &function) {
-  if (!isInSystemHeader(function))
+  if (!isInSystemHeader(sourceOf(function)))
     return true;
-  const StringRef header = headerName(function);
+  const StringRef header = headerName(sourceOf(function));
   if (!isInStandardLibrary(function))
-    return function.isDefaulted() || header == "vector_types.h";
+    return function.isDefaulted() || header == "vector_types.h" ||
+           isSimpleCudaHeader(headerPath(function));
   return isSimpleHeader(header) || (header == "stl_algo.h" && isSimpleAlgorithm(function));
 }
 

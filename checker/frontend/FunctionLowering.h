@@ -162,6 +162,7 @@ private:
   Operand read(const clang::Expr &place);
   Operand lowerCast(const clang::CastExpr &conversion);
   Operand lowerBaseCast(const clang::CastExpr &conversion);
+  Operand lowerDynamicCast(const clang::CastExpr &conversion);
   Operand convert(Operand value, QualType type);
   Operand lowerStatementExpression(const clang::StmtExpr &expression, Operand destination);
   Operand lowerPseudoObject(const clang::PseudoObjectExpr &expression);

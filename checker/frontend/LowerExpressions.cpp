@@ -410,6 +410,18 @@ Operand FunctionLowering::lowerBaseCast(const CastExpr &conversion) {
                  start->isPointerType() ? start : context.getPointerType(start));
 }
 
+/// Taken to succeed: a new unknown pointer would make one object look like two.
+Operand FunctionLowering::lowerDynamicCast(const CastExpr &conversion) {
+  auto pointerType = [&](QualType type) {
+    return type->isPointerType() ? type : context.getPointerType(type);
+  };
+  const QualType from = pointerType(conversion.getSubExpr()->getType()),
+                 to = pointerType(conversion.getType());
+  const Operand address = evaluate(conversion.getSubExpr());
+  const int64_t offset = unit.types.offsetBetween(from->getPointeeType(), to->getPointeeType());
+  return convert(addBytes(address, Operand::constant(offset)), to);
+}
+
 Operand FunctionLowering::read(const Expr &place) {
   if (namesConstant(place))
     if (const std::optional<int64_t> value = constantValue(place, context))
@@ -465,11 +477,13 @@ Operand FunctionLowering::lowerCast(const CastExpr &conversion) {
   case CK_UncheckedDerivedToBase:
   case CK_BaseToDerived:
     return lowerBaseCast(conversion);
+  case CK_Dynamic:
+    return lowerDynamicCast(conversion);
   case CK_FloatingToIntegral:
     if (const std::optional<int64_t> value = constantValue(conversion, context))
       return Operand::constant(*value);
     [[fallthrough]];
-  default: // To void, among floating-point types, or dynamic.
+  default: // To void, or among floating-point types.
     evaluate(&source);
     return anyValue(conversion);
   }

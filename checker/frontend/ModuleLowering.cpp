@@ -24,7 +24,12 @@ ir::Function::Side sideOf(const FunctionDecl &function) {
     return Side::Kernel;
   if (function.hasAttr<CUDADeviceAttr>() && !function.hasAttr<CUDAHostAttr>())
     return Side::Device;
-  return isWritten<CUDADeviceAttr>(function) ? Side::HostDevice : Side::Host;
+  if (isWritten<CUDADeviceAttr>(function))
+    return Side::HostDevice;
+  // A lambda runs where the function around it does.
+  const auto *outer = dyn_cast_or_null<FunctionDecl>(function.getParentFunctionOrMethod());
+  const Side around = outer ? sideOf(*outer) : Side::Host;
+  return around == Side::Kernel ? Side::Device : around;
 }
 
 ir::Function::Kind kindOf(const FunctionDecl &function) {
@@ -39,22 +44,32 @@ ir::Function::Kind kindOf(const FunctionDecl &function) {
   return isLambda ? Kind::Lambda : Kind::Plain;
 }
 
+/// In CUDA mode Clang drops the `managed` attribute, so only the source shows it.
+bool isWrittenManaged(const VarDecl &variable) {
+  const ASTContext &context = variable.getASTContext();
+  if (!context.getLangOpts().CUDA || isInSystemHeader(variable))
+    return false;
+  const SourceManager &sources = context.getSourceManager();
+  const auto [file, offset] = sources.getDecomposedExpansionLoc(variable.getLocation());
+  const StringRef before = sources.getBufferData(file).take_front(offset);
+  SmallVector<StringRef> lines;
+  before.substr(before.find_last_of(";{}") + 1).split(lines, '\n');
+  return llvm::any_of(lines, [](StringRef line) {
+    const StringRef code = line.split("//").first.ltrim();
+    return code.contains("__managed__") && !code.starts_with("#") && !code.starts_with("*") &&
+           !code.starts_with("/*");
+  });
+}
+
 ir::Global::Space spaceOf(const VarDecl &variable) {
   using Space = ir::Global::Space;
-  if (variable.hasAttr<HIPManagedAttr>())
+  if (variable.hasAttr<HIPManagedAttr>() || isWrittenManaged(variable))
     return Space::Managed;
   if (variable.hasAttr<CUDASharedAttr>())
     return Space::Shared;
-  if (!variable.hasAttr<CUDADeviceAttr>() && !isWritten<CUDAConstantAttr>(variable))
-    return Space::Host;
-  // In CUDA mode Clang drops the `managed` attribute, so only the source shows it.
-  const SourceManager &sources = variable.getASTContext().getSourceManager();
-  const StringRef buffer =
-      sources.getBufferData(sources.getFileID(sources.getExpansionLoc(variable.getLocation())));
-  const StringRef before =
-      buffer.take_front(sources.getFileOffset(sources.getExpansionLoc(variable.getLocation())));
-  const StringRef specifiers = before.substr(before.find_last_of(";{}") + 1);
-  return specifiers.contains("__managed__") ? Space::Managed : Space::Device;
+  const bool isOnDevice =
+      isWritten<CUDADeviceAttr>(variable) || isWritten<CUDAConstantAttr>(variable);
+  return isOnDevice ? Space::Device : Space::Host;
 }
 
 /// The definition, else a system header's declaration, else the latest one.

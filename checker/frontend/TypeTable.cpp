@@ -80,6 +80,16 @@ uint64_t TypeTable::baseOffset(const CXXRecordDecl &derived, const CXXBaseSpecif
       .getQuantity();
 }
 
+int64_t TypeTable::offsetBetween(QualType from, QualType to) const {
+  const CXXRecordDecl *source = from->getAsCXXRecordDecl(), *target = to->getAsCXXRecordDecl();
+  int64_t offset = 0;
+  for (const auto &[derived, base] : findBasePath(source, target))
+    offset += baseOffset(*derived, *base);
+  for (const auto &[derived, base] : findBasePath(target, source))
+    offset -= baseOffset(*derived, *base);
+  return offset;
+}
+
 void TypeTable::addTypeArguments(ArrayRef<TemplateArgument> arguments, ir::Type &type) {
   for (const TemplateArgument &argument : arguments) {
     if (argument.getKind() == TemplateArgument::Type)

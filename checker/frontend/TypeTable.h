@@ -40,6 +40,9 @@ public:
   uint64_t baseOffset(const clang::CXXRecordDecl &derived,
                       const clang::CXXBaseSpecifier &base) const;
 
+  /// What to add to a pointer to convert it between a class and its base, in either direction.
+  int64_t offsetBetween(clang::QualType from, clang::QualType to) const;
+
   /// Lists the fields of the records. Call it once, after the last other call.
   void finish();
 

@@ -51,7 +51,7 @@ public:
       return false;
     if (name == "make_shared")
       return writeMakeShared() && give();
-    if (name == "static_pointer_cast" || name == "const_pointer_cast")
+    if (StringRef(name).ends_with("_pointer_cast"))
       return initialize(lowering.resultAddress(), arguments) && give();
     if (isEquality())
       return writeComparison();

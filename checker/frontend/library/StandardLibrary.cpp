@@ -11,8 +11,12 @@ namespace streamtidy::frontend {
 
 using Writer = bool (*)(const Request &);
 
-static bool writeAllocator(const Request &request) {
-  return isa<CXXConstructorDecl, CXXDestructorDecl>(request.function);
+/// Empty bodies. Without one, locking a member mutex would seem able to change its whole object.
+static bool writeInert(const Request &request) {
+  const FunctionDecl &function = request.function;
+  return isa<CXXConstructorDecl, CXXDestructorDecl>(function) ||
+         (function.getIdentifier() && function.getName().contains("lock") &&
+          function.getReturnType()->isVoidType());
 }
 
 static Writer writerForClass(StringRef name) {
@@ -27,7 +31,9 @@ static Writer writerForClass(StringRef name) {
       .Cases({"weak_ptr", "__weak_ptr", "enable_shared_from_this"}, writeWeakPointer)
       .Cases({"function", "_Function_base"}, writeFunctionWrapper)
       .Case("once_flag", writeOnceFlag)
-      .Case("allocator", writeAllocator)
+      .Cases({"allocator", "mutex", "recursive_mutex", "shared_mutex", "lock_guard", "scoped_lock",
+              "shared_lock", "unique_lock"},
+             writeInert)
       .Default(nullptr);
 }
 

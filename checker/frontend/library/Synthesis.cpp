@@ -98,13 +98,7 @@ Object Synthesis::hold(Operand value, QualType type) {
 }
 
 Operand Synthesis::convertPointer(Operand pointer, QualType from, QualType to) {
-  const CXXRecordDecl *source = from->getAsCXXRecordDecl(), *target = to->getAsCXXRecordDecl();
-  int64_t offset = 0;
-  for (const auto &[derived, base] : findBasePath(source, target))
-    offset += lowering.unit.types.baseOffset(*derived, *base);
-  for (const auto &[derived, base] : findBasePath(target, source))
-    offset -= lowering.unit.types.baseOffset(*derived, *base);
-  return lowering.addBytes(pointer, number(offset));
+  return lowering.addBytes(pointer, number(lowering.unit.types.offsetBetween(from, to)));
 }
 
 Operand Synthesis::convertScalar(const Object &object, QualType type) {

@@ -32,6 +32,7 @@ void inheritance() {
   Left *left = new Both(6);
   Right *right = static_cast<Both *>(left);
   EXPECT(left->kind() == 2 && right->sum() == 7 && static_cast<Both &>(*right).left == 1);
+  EXPECT(dynamic_cast<Both *>(right)->left == 1);
   delete left;
   EXPECT_EVENTS(151);
   EXPECT(Bottom().value == 3);

@@ -1,0 +1,5 @@
+#pragma once
+namespace library {
+void primitive();
+inline void wrapper() { primitive(); }
+} // namespace library
