@@ -21,13 +21,19 @@ add_library(streamtidy-clang INTERFACE)
 if(STREAMTIDY_STATIC)
   llvm_map_components_to_libnames(components
     support option targetparser frontendopenmp frontenddriver frontendhlsl windowsdriver
-    profiledata bitreader bitstreamreader plugins)
+    profiledata bitreader bitstreamreader plugins passes)
   target_link_libraries(streamtidy-llvm INTERFACE ${components})
   streamtidy_archives(archives
     clangTidy clangFrontend clangDriver clangOptions clangParse clangSerialization clangSema
     clangAPINotes clangEdit clangAnalysis clangAnalysisLifetimeSafety clangASTMatchers clangAST
-    clangToolingCore clangRewrite clangLex clangBasic clangSupport)
+    clangToolingCore clangRewrite clangLex clangBasic clangSupport
+    # For clangd.
+    clangAnalysisFlowSensitive clangAnalysisFlowSensitiveModels clangCrossTU clangDependencyScanning
+    clangDynamicASTMatchers clangFormat clangIndex clangStaticAnalyzerCheckers
+    clangStaticAnalyzerCore clangStaticAnalyzerFrontend clangTooling clangToolingInclusions
+    clangToolingInclusionsStdlib clangToolingRefactoring clangToolingSyntax clangTransformer)
   target_link_libraries(streamtidy-clang INTERFACE ${archives} streamtidy-llvm)
+  target_link_options(streamtidy-clang INTERFACE -static-libstdc++ -static-libgcc LINKER:--as-needed)
 else()
   target_link_libraries(streamtidy-llvm INTERFACE LLVM)
   target_link_libraries(streamtidy-clang INTERFACE

@@ -2,6 +2,7 @@
 
 #include "driver/Database.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/JSON.h>
@@ -106,6 +107,20 @@ std::optional<std::string> findDatabase(llvm::StringRef directory) {
 Command commandFromFlags(llvm::StringRef file, llvm::ArrayRef<std::string> flags) {
   Command command{absolutePath("."), absolutePath(file), {""}};
   llvm::append_range(command.arguments, flags);
+  return command;
+}
+
+Command commandWithoutDatabase(llvm::StringRef file) {
+  Command command = commandFromFlags(file, {});
+  for (const std::string &folder : ancestors(llvm::sys::path::parent_path(command.file))) {
+    std::optional<std::string> text = readFile(folder + "/compile_flags.txt");
+    if (!text)
+      continue;
+    command.directory = folder;
+    for (llvm::StringRef line : llvm::split(*text, '\n'))
+      command.arguments.push_back(line.trim().str());
+    break;
+  }
   return command;
 }
 

@@ -22,8 +22,10 @@ llvm::Expected<std::vector<Command>> parseDatabase(llvm::StringRef json, llvm::S
 /// Looks in `directory` and its ancestors, and in the usual build folders of each.
 std::optional<std::string> findDatabase(llvm::StringRef directory);
 
-/// The command for a file that no database describes.
 Command commandFromFlags(llvm::StringRef file, llvm::ArrayRef<std::string> flags);
+
+/// Takes its flags from the nearest `compile_flags.txt`, if there is one.
+Command commandWithoutDatabase(llvm::StringRef file);
 
 /// The command of a neighbour, for a file that has none.
 Command borrowCommand(const Command &neighbour, llvm::StringRef file);

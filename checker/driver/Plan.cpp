@@ -137,7 +137,8 @@ private:
     if (!entries.empty() || (isHeaderFile(file) && addIncluder(*database, file)))
       return llvm::Error::success();
 
-    Command command = commandFromFlags(file, options.flags.value_or(Strings()));
+    Command command =
+        options.flags ? commandFromFlags(file, *options.flags) : commandWithoutDatabase(file);
     if (const Command *nearest = *database ? nearestCommand((*database)->commands, file) : nullptr)
       command = borrowCommand(*nearest, file);
     return addCommand(command);
@@ -183,7 +184,7 @@ private:
     for (const char *pattern : {"/*.c*", "/../*.c*", "/../src/*.c*"})
       for (const std::string &file : expandGlob(path::parent_path(header) + pattern))
         if (isSourceFile(file))
-          commands.push_back(commandFromFlags(file, {}));
+          commands.push_back(commandWithoutDatabase(absolutePath(file)));
     return commands;
   }
 

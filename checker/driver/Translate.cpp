@@ -193,6 +193,7 @@ llvm::Expected<Unit> Translator::translate(const Command &command, const Adjustm
 
   std::string language = languageOf(command.file, compilerName, host.language);
   Unit unit{command.file, {"-x", language, "-Wno-everything"}, language == "cuda"};
+  unit.hasHostCommand = !unit.isCuda && !isNvcc && !compiler.empty();
   auto add = [&](std::initializer_list<std::string> flags) {
     unit.flags.insert(unit.flags.end(), flags);
   };

@@ -13,6 +13,7 @@ struct Unit {
   /// For Clang's driver, without the compiler, the file and the resource directory.
   Strings flags;
   bool isCuda = false;
+  bool hasHostCommand = false; ///< The build compiles it without CUDA, with GCC or Clang.
 
   auto operator<=>(const Unit &) const = default;
 };

@@ -1,0 +1,19 @@
+# A finding blocks the commit. A file that does not parse is named, which is why they are verbose.
+
+- id: streamtidy
+  name: streamtidy
+  description: Finds stream-ordering bugs in CUDA host code. Builds itself, which needs LLVM 22.
+  language: python
+  entry: streamtidy --warnings-as-errors=stream-* --allow-incomplete --quiet
+  files: \.(c|cc|cpp|cxx|cu|cuh|h|hh|hpp|hxx)$
+  require_serial: true
+  verbose: true
+
+- id: streamtidy-system
+  name: streamtidy
+  description: Finds stream-ordering bugs in CUDA host code, with the streamtidy on PATH.
+  language: system
+  entry: streamtidy --warnings-as-errors=stream-* --allow-incomplete --quiet
+  files: \.(c|cc|cpp|cxx|cu|cuh|h|hh|hpp|hxx)$
+  require_serial: true
+  verbose: true

@@ -1,0 +1,91 @@
+#!/usr/bin/env bash
+# Installs what is missing on Debian 12 or a relative. Does nothing when all is there.
+#
+#   setup.sh compiler  LLVM 22 and the build tools
+#   setup.sh build     also a CUDA toolkit, from NVIDIA's wheels, if the machine has none
+#   setup.sh test      also the linters and the libraries that tests include
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+level=${1:-build}
+
+packages=(ccache clang-22 cmake g++ libclang-22-dev libclang-cpp22-dev libgmock-dev libgtest-dev
+  libzstd-dev lld-22 llvm-22-dev ninja-build python3 python3-venv zlib1g-dev)
+test_packages=(clang-format-22 clang-tidy-22 clang-tools-22 git llvm-22-tools python3-dev)
+cuda_wheels=('nvidia-cuda-nvcc==13.0.*' 'nvidia-cuda-crt==13.0.*' 'nvidia-nvvm==13.0.*'
+  'nvidia-cuda-runtime==13.0.*' 'nvidia-cuda-cccl==13.0.*')
+
+fail() {
+  echo "setup: $*" >&2
+  exit 1
+}
+
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "setup: no apt-get here, so assuming that the equivalents of these are installed: $*" >&2
+    return
+  fi
+  local missing=() package root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "setup: installing ${missing[*]}"
+  ((EUID == 0)) || root=(sudo)
+  "${root[@]}" apt-get update -qq
+  apt-cache show clang-22 >/dev/null 2>&1 ||
+    fail "apt has no clang-22; on Debian 12 enable bookworm-security, elsewhere add apt.llvm.org"
+  "${root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+install_wheels() {
+  [[ -x .venv/bin/pip ]] || python3 -m venv .venv
+  .venv/bin/pip install --quiet --disable-pip-version-check "$@"
+}
+
+# The wheels have no libcuda.so to link against, so make one from the header's declarations.
+build_driver_stub() {
+  local root=$1 macro
+  mkdir -p "$root/lib/stubs"
+  for macro in NO_MACRO CUDA_API_PER_THREAD_DEFAULT_STREAM __CUDA_API_VERSION_INTERNAL; do
+    clang-22 -E -P -x c "-D$macro" "$root/include/cuda.h"
+  done | grep -oE 'CUresult +cu[A-Za-z0-9_]+' | awk '{print "int " $2 "(void) { return 34; }"}' |
+    sort -u | clang-22 -shared -fPIC -x c - -Wl,-soname,libcuda.so.1 -o "$root/lib/stubs/libcuda.so"
+}
+
+# Lays the wheels out as a toolkit that CMake recognises, at .venv/cuda.
+install_cuda() {
+  if command -v nvcc >/dev/null || [[ -x /usr/local/cuda/bin/nvcc || -x .venv/cuda/bin/nvcc ]]; then
+    return
+  fi
+  echo "setup: no CUDA toolkit found; installing NVIDIA's wheels into .venv"
+  install_wheels "${cuda_wheels[@]}"
+  local root
+  root=$(echo "$PWD"/.venv/lib/python3*/site-packages/nvidia/cu13)
+  ln -sfn lib "$root/lib64"
+  ln -sf libcudart.so.13 "$root/lib/libcudart.so"
+  build_driver_stub "$root"
+  ln -sfn "$root" .venv/cuda
+}
+
+install_test_tools() {
+  cmp -s scripts/requirements.txt .venv/requirements.txt && return
+  echo "setup: installing the test tools into .venv"
+  install_wheels -r scripts/requirements.txt
+  cp scripts/requirements.txt .venv/
+}
+
+case $level in
+  compiler) install_packages "${packages[@]}" ;;
+  build)
+    install_packages "${packages[@]}"
+    install_cuda
+    ;;
+  test)
+    install_packages "${packages[@]}" "${test_packages[@]}"
+    install_cuda
+    install_test_tools
+    ;;
+  *) fail "usage: setup.sh compiler|build|test" ;;
+esac
