@@ -1,11 +1,11 @@
 """Configures the lit suite. Run it through the build folder: `lit build/test`.
 
 Substitutions:
-  %streamtidy       the command, with no database and no errors from warnings, unless later options say so
+  %streamtidy       the command, with no database and no errors from warnings by default
   %bare-streamtidy  the command with no added option
   %clang-tidy       stock clang-tidy; %plugin is the module to load into it
   %NAME-flags       the include flags of an optional library; say `REQUIRES: NAME`
-  %python, %clang, %{source}, %{build}
+  %python, %clang, %{source}, %{build}, %{llvm}
 """
 
 # ruff: noqa: F821 (lit defines `config`)
@@ -46,12 +46,15 @@ def toolkit_folders():
     command = [streamtidy, "--quiet", f"--export-database={folder}", folder / "empty.cu", "--"]
     subprocess.run(command, check=True)
     words = json.loads((folder / "compile_commands.json").read_text())[0]["arguments"]
-    return [Path(value) for flag, value in zip(words, words[1:], strict=False) if flag == "-isystem"]
+    return [
+        Path(value) for flag, value in zip(words, words[1:], strict=False) if flag == "-isystem"
+    ]
 
 
 def python_folders():
     """The folder of Python.h, and the folders of installed packages."""
-    script = "import site, sysconfig; print(sysconfig.get_path('include'), *site.getsitepackages(), sep='\\n')"
+    script = """import site, sysconfig
+for folder in sysconfig.get_path("include"), *site.getsitepackages(): print(folder)"""
     pythons = [config.python, shutil.which("python3") or sys.executable]
     answers = [subprocess.check_output([p, "-c", script], text=True).splitlines() for p in pythons]
     packages = [Path(line) for answer in answers for line in answer[1:]]
@@ -89,9 +92,17 @@ offer(
     "rmm",
     "rmm/device_buffer.hpp",
     in_packages("librmm/include"),
-    *(shlex.quote(f"-isystem{f}") for f in in_packages("librmm/include/rapids") + in_packages("rapids_logger/include")),
+    *(
+        shlex.quote(f"-isystem{f}")
+        for f in in_packages("librmm/include/rapids") + in_packages("rapids_logger/include")
+    ),
 )
-offer("torch", "c10/cuda/CUDAStream.h", in_packages("torch/include"), "-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE")
+offer(
+    "torch",
+    "c10/cuda/CUDAStream.h",
+    in_packages("torch/include"),
+    "-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE",
+)
 
 for program in ("nvcc", "cmake", "git", "pre-commit", "actionlint", "check-jsonschema"):
     if shutil.which(program):
@@ -115,4 +126,5 @@ config.substitutions += [
     ("%python", config.python),
     ("%{source}", config.source_dir),
     ("%{build}", str(build)),
+    ("%{llvm}", str(tools.parent)),
 ]

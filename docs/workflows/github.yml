@@ -1,0 +1,23 @@
+name: streamtidy
+on: [push, pull_request]
+
+jobs:
+  streamtidy:
+    runs-on: ubuntu-latest
+    # An image that has your build's tools and CUDA toolkit. To build the action from its source,
+    # its apt must offer LLVM 22, as Debian 12's does. Otherwise give the action a `wheel`.
+    container: ${{ vars.BUILD_IMAGE }}
+    permissions:
+      contents: read
+      security-events: write
+    steps:
+      - uses: actions/checkout@v4
+      - run: cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+      - uses: OWNER/streamtidy@v0.1.0
+        with:
+          arguments: --warnings-as-errors=stream-* --baseline=streamtidy-baseline.json
+      - uses: github/codeql-action/upload-sarif@v4
+        if: ${{ !cancelled() && hashFiles('streamtidy.sarif') != '' }}
+        with:
+          sarif_file: streamtidy.sarif
+          category: streamtidy
