@@ -4,9 +4,7 @@
 
 #include "ir/Module.h"
 
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
+#include "llvm/Support/raw_ostream.h"
 
 namespace streamtidy::ir {
 

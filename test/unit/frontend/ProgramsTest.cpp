@@ -60,7 +60,7 @@ ir::Module lowerProgram(const Program &program, bool skipsBodies = true) {
   ir::Module module;
   const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions());
   clang::tooling::ToolInvocation invocation(
-      {"clang", "-fsyntax-only", "-w", "-resource-dir=" STREAMTIDY_CLANG_RESOURCE_DIR,
+      {"clang", "-fsyntax-only", "-w", "-resource-dir", STREAMTIDY_CLANG_RESOURCE_DIR,
        "-std=" + program.standard, folder / program.file},
       std::make_unique<LowerAction>(module, skipsBodies), files.get());
   EXPECT_TRUE(invocation.run());
