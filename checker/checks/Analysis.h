@@ -42,6 +42,8 @@ struct Statistics {
 struct AnalysisResult {
   std::vector<Finding> findings; ///< In source order.
   Statistics statistics;
+  /// Mistakes in users' models that show against this file, as `file:line:column: cause`.
+  std::vector<std::string> modelErrors;
 };
 
 /// Deterministic, and safe to call from several threads at once.

@@ -1,11 +1,11 @@
-// The models in force: the built-in ones, then the user's.
+// The models in force, and the choice of one for a function.
 
 #pragma once
 
-#include <llvm/ADT/ArrayRef.h>
-#include <llvm/Support/Error.h>
+#include "ir/Module.h"
+#include "models/ModelFile.h"
 
-#include <string>
+#include <llvm/ADT/StringMap.h>
 
 namespace streamtidy::models {
 
@@ -14,6 +14,44 @@ public:
   /// The built-in models and those in the given YAML files, which win over them. An error reads
   /// `file:line:column: cause`.
   static llvm::Expected<ModelSet> load(llvm::ArrayRef<std::string> userFiles);
+
+  struct Match {
+    const FunctionModel *model = nullptr;
+    /// A user's model that names the function but does not fit its parameters, and why.
+    const FunctionModel *misfit = nullptr;
+    std::string cause;
+  };
+
+  Match find(const ir::Module &module, const ir::Function &function) const;
+
+  /// For a call through a pointer of this name, such as `pfn_cuMemAlloc`.
+  const FunctionModel *findByName(llvm::StringRef name) const;
+
+  bool hasRole(llvm::StringRef typeName, TypeRole role) const;
+
+private:
+  struct Layer {
+    std::vector<FunctionModel> functions;
+    llvm::StringMap<std::vector<size_t>> byName;
+    std::vector<std::pair<std::string, size_t>> byPattern;
+    bool isBuiltin = false;
+  };
+
+  void add(ModelFile file, Layer &layer);
+  /// Calls `accept` on each model that names the function, best first, until it says yes.
+  const FunctionModel *
+  search(llvm::StringRef name,
+         llvm::function_ref<bool(const FunctionModel &, const Layer &)> accept) const;
+
+  std::vector<Layer> layers; ///< The last user's file first, the built-in models last.
+  std::vector<Rename> renames;
+  std::vector<std::pair<TypeRole, std::string>> types;
 };
+
+/// Without the suffixes that the toolkit's macros add: `cuMemAlloc_v2_ptsz` is `cuMemAlloc`.
+llvm::StringRef withoutVariantSuffixes(llvm::StringRef name);
+
+/// Whether the name is that of an entry point for per-thread default streams.
+bool isPerThreadVariant(llvm::StringRef name);
 
 } // namespace streamtidy::models

@@ -1,0 +1,97 @@
+// Runs the engine once for all the checks that watch it, and gives each hazard to its check.
+
+#include "checks/Analysis.h"
+
+#include "checks/Checks.h"
+#include "engine/Explorer.h"
+
+namespace streamtidy {
+namespace {
+
+constexpr CheckInfo Checks[] = {
+    {AcquireCheck, "A resource has no owner when a later step fails."},
+    {CaptureCheck, "A call invalidates a stream capture, or a capture is not ended."},
+    {UnorderedFreeCheck, "Device memory is freed while a stream may still use it."},
+    {BufferUseCheck, "Two streams use one buffer and nothing orders them."},
+    {HostAccessCheck, "The host uses memory that enqueued work still uses."},
+};
+
+/// Collects the findings of one entry point.
+class HazardReporter : public engine::Observer {
+public:
+  std::vector<Finding> findings;
+
+  void onRace(engine::Context &context, const engine::Race &race) override {
+    const bool freesDeviceMemory =
+        race.later.mode == engine::Mode::Free &&
+        (race.later.stream ||
+         context.values.traits(race.later.footprint.buffer).space == engine::Space::Pool);
+    add(freesDeviceMemory   ? reportUnorderedFree(context, race)
+        : race.later.stream ? reportBufferUse(context, race)
+                            : reportHostAccess(context, race));
+  }
+
+  void onUseAfterFree(engine::Context &context, const engine::Use &free,
+                      const engine::Use &use) override {
+    add(reportUseAfterFree(context, free, use));
+  }
+
+  void onCaptureViolation(engine::Context &context,
+                          const engine::CaptureViolation &violation) override {
+    // Every check after the beginning may skip the end, and one repair covers them all.
+    const bool isSkippedEnd = violation.kind == engine::CaptureViolation::Kind::EndSkipped;
+    if (!isSkippedEnd ||
+        capturesLeftRunning.insert(violation.capture.begin.site.instruction).second)
+      add(reportCaptureViolation(context, violation));
+  }
+
+  void onLeak(engine::Context &context, const engine::Leak &leak) override {
+    add(reportLeak(context, leak));
+  }
+
+private:
+  void add(Finding finding) {
+    if (seen.emplace(finding.position, finding.check).second)
+      findings.push_back(std::move(finding));
+  }
+
+  std::set<std::pair<SourcePosition, std::string>> seen;
+  llvm::DenseSet<const ir::Instruction *> capturesLeftRunning;
+};
+
+void runEngineChecks(const engine::Program &program, const AnalysisOptions &options,
+                     AnalysisResult &result) {
+  std::map<ir::FunctionId, HazardReporter> reporters;
+  engine::Exploration exploration =
+      engine::explore(program, options.strictMode, [&](ir::FunctionId entry) -> engine::Observer & {
+        return reporters[entry] = {};
+      });
+  for (auto &[entry, reporter] : reporters)
+    llvm::append_range(result.findings, reporter.findings);
+  result.statistics = {
+      exploration.entryPoints, exploration.steps, {}, std::move(exploration.withholdingCallees)};
+  for (ir::FunctionId entry : exploration.spentBudgets)
+    result.statistics.spentBudgets.push_back(program.function(entry).name);
+}
+
+} // namespace
+
+llvm::ArrayRef<CheckInfo> allChecks() { return Checks; }
+
+AnalysisResult analyze(const ir::Module &module, const models::ModelSet &models,
+                       const AnalysisOptions &options) {
+  const engine::Program program(module, models);
+  AnalysisResult result;
+  result.modelErrors = program.modelErrors();
+  runEngineChecks(program, options, result);
+
+  llvm::erase_if(result.findings,
+                 [&](const Finding &finding) { return !options.checks.contains(finding.check); });
+  const auto key = [](const Finding &finding) { return std::tie(finding.position, finding.check); };
+  std::ranges::stable_sort(result.findings, {}, key);
+  result.findings.erase(std::ranges::unique(result.findings, {}, key).begin(),
+                        result.findings.end());
+  return result;
+}
+
+} // namespace streamtidy

@@ -1,0 +1,33 @@
+// Reports a free of device or pool memory that is not ordered after every use, and a use after it.
+//
+// A stream-ordered free follows only its own stream, and `cudaFree` of pool memory follows nothing.
+// The pool hands the block to the next allocation at once.
+
+#include "checks/Checks.h"
+#include "checks/RaceWording.h"
+
+namespace streamtidy {
+
+Finding reportUnorderedFree(const engine::Context &context, const engine::Race &race) {
+  FindingBuilder builder(context, UnorderedFreeCheck, race.later.site, race.earlier.site.frame);
+  explainRace(builder, context, race);
+  const RaceStreams streams(context, race);
+  const std::string how = race.later.stream ? " is freed on " + streams.later
+                                            : " is freed without a wait, as pool memory is,";
+  return builder.finish(describeBuffer(context, race.later) + how +
+                        whileStillRunning(context, race));
+}
+
+Finding reportUseAfterFree(const engine::Context &context, const engine::Use &free,
+                           const engine::Use &use) {
+  FindingBuilder builder(context, UnorderedFreeCheck, use.site, free.site.frame);
+  builder.noteMain("it is " + pastParticiple(use.mode) + " here");
+  builder.noteOperation(free.site, "it is freed here" +
+                                       (free.stream ? " on " + describeStream(context, free) : ""));
+  builder.note(builder.anchor(), "free it after this use, on a stream that follows the use");
+  return builder.finish(describeBuffer(context, use) + " is " + pastParticiple(use.mode) + " on " +
+                        (use.stream ? describeStream(context, use) : "the host") +
+                        " after it was freed");
+}
+
+} // namespace streamtidy

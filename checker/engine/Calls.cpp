@@ -1,0 +1,324 @@
+// Calls: finding the target, choosing between its model, its body and knowing nothing, and
+// dividing the budget so that one costly callee does not starve the code after it.
+
+#include "engine/Interpreter.h"
+
+#include "engine/ModelledCall.h"
+#include "engine/Paths.h"
+#include "engine/Touches.h"
+#include "engine/UnseenCall.h"
+
+namespace streamtidy::engine {
+namespace {
+
+constexpr unsigned DeepestCall = 48;
+/// For a callee that only computes; ten times that while it might touch memory in use.
+constexpr uint64_t PlainCallBudget = 2000;
+constexpr uint64_t LeastCallBudget = 20'000;
+constexpr uint64_t KernelBudget = 4000;
+/// For all the kernels that one entry point launches.
+constexpr uint64_t AllKernelsBudget = 1'000'000;
+
+bool usesHostMemory(const Context &context, const State &state) {
+  return llvm::any_of(state.pending, [&](const Access &access) {
+    const Space space = context.values.traits(access.use->footprint.buffer).space;
+    return space == Space::Pinned || space == Space::Managed;
+  });
+}
+
+/// Starts the capture that a model says a function runs in, unless a visible one is running.
+std::optional<Value> assumeCapture(Context &context, const Call &call, State &state) {
+  const models::Effect *effect = context.program.info(call.calleeId).duringCapture;
+  Captures captures(context, state);
+  if (!effect || captures.isActive() || context.recording)
+    return std::nullopt;
+  Operands operands(context, state, call);
+  const models::Expression anyStream{.kind = models::Expression::Kind::AnyStream};
+  const models::Expression *given = effect->find(models::Key::Stream);
+  if (!given && operands.argumentIndex(anyStream))
+    given = &anyStream;
+  const Value stream =
+      Streams(context, state).timeline(given ? operands.value(*given) : context.values.fresh());
+  if (Streams(context, state).isLegacy(stream))
+    return std::nullopt;
+  const Site start{static_cast<FrameId>(context.invocations.size() - 1),
+                   &call.callee->blocks.front().instructions.front()};
+  Capture *capture = captures.begin({start, stream}, operands.valueOr(*effect, models::Key::Mode),
+                                    context.values.fresh());
+  if (!capture)
+    return std::nullopt;
+  capture->isAssumed = true;
+  return capture->id;
+}
+
+} // namespace
+
+llvm::SmallVector<Value, 6> Interpreter::unknownArguments(ir::FunctionId id) {
+  const ir::Function &function = context.program.function(id);
+  llvm::SmallVector<Value, 6> arguments;
+  for (const ir::Parameter &parameter : function.parameters) {
+    const bool isThis = function.hasThis && arguments.empty();
+    Traits &traits =
+        context.values.editTraits(arguments.emplace_back(unknownOfType(context, parameter.type)));
+    traits.name = isThis ? "this" : parameter.name;
+    traits.isParameter = true;
+    if (isThis)
+      traits.bounds.low = 1;
+  }
+  return arguments;
+}
+
+States Interpreter::runEntry(ir::FunctionId id, llvm::ArrayRef<Value> arguments, State state,
+                             uint64_t budget) {
+  const ir::Function &function = context.program.function(id);
+  Call entry{.calleeId = id,
+             .callee = &function,
+             .name = function.name,
+             .arguments = {arguments.begin(), arguments.end()},
+             .resultType = function.returnType};
+  if (context.program.type(function.returnType).isAggregate())
+    entry.destination = unknownOfType(context, function.returnType);
+  std::optional<States> exits = invoke(entry, std::move(state), context.steps + budget);
+  context.hasSpentBudget |= !exits;
+  context.steps += std::exchange(detachedSteps, 0);
+  return std::move(exits).value_or(States{});
+}
+
+bool Interpreter::runDetached(ir::FunctionId id, llvm::ArrayRef<Value> arguments, Site site,
+                              State state) {
+  if (detachedSteps > AllKernelsBudget) {
+    context.hasSpentBudget = true;
+    return false;
+  }
+  const uint64_t start = context.steps;
+  const unsigned outerLoops = std::exchange(loopDepth, 0);
+  const bool hadSpentBudget = context.hasSpentBudget;
+  const Call body{.site = site,
+                  .calleeId = id,
+                  .callee = &context.program.function(id),
+                  .arguments = {arguments.begin(), arguments.end()}};
+  const bool isComplete = invoke(body, std::move(state), start + KernelBudget).has_value();
+  loopDepth = outerLoops;
+  context.hasSpentBudget = hadSpentBudget;
+  detachedSteps += std::exchange(context.steps, start) - start;
+  return isComplete;
+}
+
+void Interpreter::finishInvocation(Frame &frame, const Call &call, Value born) {
+  for (State &state : frame.exits) {
+    state.registers.clear();
+    for (Value local : frame.locals)
+      if (local != Value{})
+        releaseHostMemory(context, state, state.isUnwinding ? state.exception.thrown : state.exit,
+                          local);
+  }
+  checkLeaks(context, frame.id, born, call.destination, frame.exits);
+  checkSkippedEnds(context, frame.id, frame.exits);
+  if (!context.observer.followsErrorPaths())
+    llvm::erase_if(frame.exits, [](const State &state) {
+      return state.hasFailed && state.held.empty() && state.captures.empty();
+    });
+  merge(context, frame.exits, MergePoint::Return);
+}
+
+std::optional<States> Interpreter::invoke(const Call &call, State state, uint64_t stepLimit) {
+  const ir::Function &function = *call.callee;
+  const Value born = context.values.watermark();
+  Frame frame{static_cast<FrameId>(context.invocations.size()), function,
+              context.program.schedule(call.calleeId), stepLimit, current};
+  context.invocations.push_back({call.calleeId, call.site});
+  coverage.entered.insert(call.calleeId);
+  frame.inbox.resize(frame.schedule.size());
+  frame.locals.resize(function.locals.size());
+
+  // The caller's registers and exception wait here, outside the paths that fork.
+  const auto callerRegisters = std::exchange(state.registers, {});
+  const bool wasUnwinding = std::exchange(state.isUnwinding, false);
+  const Exception callerException = state.exception;
+  for (size_t index = 0; index < function.parameters.size(); ++index)
+    state.registers.emplace_back(index, index < call.arguments.size() ? call.arguments[index]
+                                                                      : context.values.blurred());
+  if (call.destination)
+    state.registers.emplace_back(function.parameters.size(), *call.destination);
+  const std::optional<Value> assumedCapture = assumeCapture(context, call, state);
+
+  frame.inbox[0].push_back(std::move(state));
+  current = &frame;
+  ++callDepth;
+  runBlocks(frame, 0, frame.schedule.size());
+  --callDepth;
+  current = frame.caller;
+  if (assumedCapture)
+    for (State &exit : frame.exits)
+      Captures(context, exit).abandon(*assumedCapture);
+  finishInvocation(frame, call, born);
+  if (frame.isAborted)
+    return std::nullopt;
+
+  // An exception out of a cleanup that runs during unwinding ends the process.
+  llvm::erase_if(frame.exits, [&](const State &exit) { return exit.isUnwinding && wasUnwinding; });
+  for (State &exit : frame.exits) {
+    exit.registers = callerRegisters;
+    if (!exit.isUnwinding)
+      exit.exception = callerException;
+  }
+  return std::move(frame.exits);
+}
+
+std::optional<uint64_t> Interpreter::budgetFor(const Call &call, const State &state) const {
+  unsigned recursions = 0;
+  for (const Frame *frame = current; frame; frame = frame->caller)
+    recursions += &frame->function == call.callee;
+  // A library's helper may be entered again through a callback, with other arguments.
+  if (callDepth >= DeepestCall || recursions > (call.callee->isSystem ? 2U : 0U))
+    return std::nullopt;
+  const uint64_t remaining = current->stepLimit - std::min(current->stepLimit, context.steps);
+  if (context.recording || call.callee->isSystem || call.callee->blocks.size() == 1)
+    return remaining;
+  const bool isPlain =
+      !(context.program.info(call.calleeId).abilities & (UsesCuda | Waits | CallsPointer));
+  if (isPlain && usesHostMemory(context, state))
+    return std::min(remaining, 10 * PlainCallBudget);
+  if (coverage.tooCostly.contains(call.calleeId))
+    return std::nullopt;
+  return std::min(remaining,
+                  isPlain ? PlainCallBudget : std::max(LeastCallBudget, remaining * 2 / 3));
+}
+
+States Interpreter::dispatch(const Call &call, bool isTargetKnown, State state) {
+  const Program &program = context.program;
+  const models::FunctionModel *model =
+      call.callee ? program.info(call.calleeId).model : program.modelOfPointer(call.name);
+  if (model)
+    return applyModel(*this, call, *model, std::move(state));
+
+  if (isTargetKnown && call.callee->hasBody()) {
+    const bool usesCuda = program.info(call.calleeId).abilities & UsesCuda;
+    const std::optional<uint64_t> budget = budgetFor(call, state);
+    if (budget && context.steps + *budget >= current->stepLimit) {
+      // If this runs out, so has the caller, and no fallback is needed.
+      std::optional<States> exits = invoke(call, std::move(state), current->stepLimit);
+      current->isAborted |= !exits;
+      return std::move(exits).value_or(States{});
+    }
+    if (budget) {
+      if (std::optional<States> exits = invoke(call, state, context.steps + *budget))
+        return std::move(*exits);
+      coverage.tooCostly.insert(call.calleeId);
+    }
+    context.hasSpentBudget |= usesCuda && coverage.tooCostly.contains(call.calleeId);
+  }
+  applyUnseenCall(context, call, state);
+  States result;
+  result.push_back(std::move(state));
+  return result;
+}
+
+Call Interpreter::resolveCall(Frame &frame, const ir::Instruction &instruction, State &state,
+                              bool &isTargetKnown) {
+  const Program &program = context.program;
+  Values &values = context.values;
+  const ir::CallSite &details = frame.function.callSites[instruction.index];
+  Call call{.site = {frame.id, &instruction},
+            .details = &details,
+            .name = details.pointerName,
+            .resultType = instruction.type};
+  for (const ir::Operand &argument : llvm::drop_begin(instruction.operands))
+    call.arguments.push_back(operand(frame, state, argument));
+  if (details.destination.isPresent())
+    call.destination = operand(frame, state, details.destination);
+
+  const Value target = operand(frame, state, instruction.operands[0]);
+  isTargetKnown = values.kind(target) == Kind::Function;
+  if (!isTargetKnown)
+    return call;
+  call.calleeId = values[target].number;
+  if (details.isVirtual && !call.arguments.empty()) {
+    const Value table = settle(context, state, Storage(context, state).load(call.arguments[0]));
+    // With no override in view, the body at hand is the best guess.
+    isTargetKnown = !program.info(call.calleeId).isOverridden;
+    if (values.kind(table) == Kind::VTable) {
+      const auto &entries = program.module.vtables[values[table].number].entries;
+      const auto entry = llvm::find_if(
+          entries, [&](const ir::VTable::Entry &e) { return e.declared == call.calleeId; });
+      if (entry != entries.end()) {
+        call.calleeId = entry->target;
+        call.arguments[0] = values.add(call.arguments[0], entry->thisAdjustment);
+        isTargetKnown = true;
+      }
+    }
+  }
+  call.callee = &program.function(call.calleeId);
+  call.name = call.callee->name;
+  call.resultType = call.callee->returnType;
+  return call;
+}
+
+void Interpreter::call(Frame &frame, const ir::Instruction &instruction, States &states) {
+  const ir::CallSite &details = frame.function.callSites[instruction.index];
+  States callers;
+  for (State &state : states) {
+    Value target = operand(frame, state, instruction.operands[0]);
+    if (details.isVirtual && instruction.operands.size() > 1) {
+      target = operand(frame, state, instruction.operands[1]);
+      if (context.values[target].choiceCount == 0)
+        target = Storage(context, state).load(target);
+    }
+    if (context.values[target].choiceCount == 0)
+      callers.push_back(std::move(state));
+    else
+      decide(context, std::move(state), target, callers);
+  }
+  states.clear();
+
+  for (State &caller : callers) {
+    bool isTargetKnown = false;
+    const Call resolved = resolveCall(frame, instruction, caller, isTargetKnown);
+    context.observer.beforeCall(context, resolved, caller);
+    const bool wasUnwinding = caller.isUnwinding;
+    for (State &result : dispatch(resolved, isTargetKnown, std::move(caller))) {
+      if (result.isUnwinding && !wasUnwinding) {
+        unwind(frame, details.unwind, std::move(result));
+        continue;
+      }
+      result.isUnwinding = wasUnwinding;
+      context.observer.afterCall(context, resolved, result);
+      if (instruction.result != ir::None)
+        assign(result, instruction.result, result.returned);
+      states.push_back(std::move(result));
+    }
+  }
+  // The caller tests a result at once, so keeping the outcomes apart saves splitting them again.
+  merge(context, states, instruction.result == ir::None ? MergePoint::Block : MergePoint::Return);
+}
+
+void Interpreter::launch(Frame &frame, const ir::Instruction &instruction, States &states) {
+  enum : size_t { KernelAt, GridAt, BlockAt, StreamAt, ArgumentsAt };
+  if (context.recording)
+    return;
+  for (const size_t which : {KernelAt, StreamAt}) {
+    States decided;
+    for (State &state : states) {
+      const Value value = operand(frame, state, instruction.operands[which]);
+      decide(context, std::move(state), value, decided);
+    }
+    states = std::move(decided);
+  }
+  const Call written{.details = &frame.function.callSites[instruction.index]};
+  for (State &state : states) {
+    const auto at = [&](size_t index) {
+      return operand(frame, state, instruction.operands[index]);
+    };
+    Launch launch{.operation = {{frame.id, &instruction},
+                                Streams(context, state).timeline(at(StreamAt)),
+                                written.argumentText(StreamAt - 1)},
+                  .kernel = at(KernelAt),
+                  .shape = {{at(GridAt), at(BlockAt)}}};
+    for (size_t index = ArgumentsAt; index < instruction.operands.size(); ++index)
+      launch.arguments.push_back({at(index), written.argumentText(index - 1)});
+    enqueueKernel(*this, state, launch);
+  }
+  merge(context, states);
+}
+
+} // namespace streamtidy::engine

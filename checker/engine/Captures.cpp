@@ -1,0 +1,276 @@
+// The legality of calls during a capture. docs/checks/stream-capture-violation.md has the table.
+
+#include "engine/Captures.h"
+
+#include "engine/Paths.h"
+#include "engine/Storage.h"
+#include "engine/Streams.h"
+
+namespace streamtidy::engine {
+namespace {
+
+using Violation = CaptureViolation::Kind;
+
+constexpr int64_t RelaxedMode = 2;
+
+void insertSorted(llvm::SmallVectorImpl<Value> &set, Value value) {
+  auto *place = llvm::lower_bound(set, value);
+  if (place == set.end() || *place != value)
+    set.insert(place, value);
+}
+
+bool eitherWrites(const Use &a, const Use &b) {
+  return a.mode != Mode::None && b.mode != Mode::None &&
+         (a.mode != Mode::Read || b.mode != Mode::Read);
+}
+
+} // namespace
+
+bool Captures::report(Violation kind, Capture &capture, Site site, const Use *use) {
+  if (!capture.isDoubted && !state.hasFailed &&
+      !restsOnGuess(context, state.constraints, capture.id) && witness(context, state, {}))
+    context.observer.onCaptureViolation(context, {kind, capture, site, use});
+  // The first illegal call ruins the capture, and the rest follow from it.
+  capture.isDoubted = true;
+  return true;
+}
+
+Capture *Captures::holding(Value stream) {
+  const Streams streams(context, state);
+  for (Capture &capture : state.captures)
+    for (Value member : capture.streams)
+      if (streams.isSame(member, stream, state.constraints))
+        return &capture;
+  return nullptr;
+}
+
+Capture *Captures::begin(const Operation &operation, Value mode, Value status) {
+  const Value stream = *operation.stream;
+  if (values.is(stream, Vague))
+    return nullptr;
+  if (Capture *running = holding(stream)) {
+    if (!running->isAssumed)
+      report(Violation::BeginTwice, *running, operation.site);
+    return nullptr;
+  }
+  Capture capture{.id = values.fresh(),
+                  .begin = operation,
+                  .status = status,
+                  .isRelaxed = state.constraints.range(values, mode).contains(RelaxedMode),
+                  .streams = {stream}};
+  if (Streams(context, state).isLegacy(stream)) {
+    report(Violation::BeginOnLegacy, capture, operation.site);
+    return nullptr;
+  }
+  return &state.captures.emplace_back(std::move(capture));
+}
+
+void Captures::undoBegin(Value status) {
+  llvm::erase_if(state.captures, [&](const Capture &capture) { return capture.status == status; });
+}
+
+void Captures::abandon(Value id) {
+  llvm::erase_if(state.pending, [&](const Access &access) { return access.use->capture == id; });
+  llvm::erase_if(state.captures, [&](const Capture &capture) { return capture.id == id; });
+}
+
+std::optional<std::vector<Touch>> Captures::end(const Operation &operation) {
+  const Streams streams(context, state);
+  Capture *capture = holding(*operation.stream);
+  if (!capture) {
+    // Under another name, this may still be the stream that began one.
+    while (isActive())
+      abandon(state.captures.back().id);
+    return std::nullopt;
+  }
+  const Value origin = *capture->begin.stream;
+  if (!streams.mayBeSame(origin, *operation.stream))
+    report(Violation::EndOnFork, *capture, operation.site);
+  std::vector<Touch> work;
+  for (const Access &access : state.pending) {
+    if (access.use->capture != capture->id)
+      continue;
+    if (!streams.isFollowedBy(access, origin) && witness(context, state, access.guard))
+      report(Violation::Unjoined, *capture, operation.site, access.use);
+    // Memory that the graph allocates is its own.
+    const Value buffer = access.use->footprint.buffer;
+    if (access.use->mode == Mode::None ||
+        (buffer >= capture->id && values.traits(buffer).space == Space::Pool))
+      continue;
+    Touch &touch = work.emplace_back(*access.use);
+    touch.guard = access.guard;
+    touch.capturedAt = access.use->site;
+  }
+  context.settled.insert(capture->id.id);
+  abandon(capture->id);
+  return work;
+}
+
+std::optional<bool> Captures::isCapturing(Value stream) {
+  if (holding(stream))
+    return true;
+  if (!isActive())
+    return std::nullopt;
+  // The query is meant as a guard, and its stream may be ours under another name.
+  if (values.kind(stream) != Kind::Object)
+    doubt();
+  return std::nullopt;
+}
+
+Value Captures::exchangeThreadMode(Value mode) {
+  Storage storage(context, state);
+  const Value address = storage.hidden("capture mode");
+  const Value previous = state.memory.find(address) ? storage.load(address) : Value{};
+  storage.store(address, mode);
+  return previous;
+}
+
+void Captures::noteRecord(const Operation &operation, Value event, bool isExternal) {
+  Capture *owner = holding(*operation.stream);
+  if (Streams(context, state).isLegacy(*operation.stream))
+    rejectLegacyUse(operation.site);
+  for (Capture &capture : state.captures)
+    llvm::erase(capture.events, event);
+  if (owner && !isExternal)
+    insertSorted(owner->events, event);
+  if (!owner && values.is(*operation.stream, Vague))
+    doubt();
+  Storage storage(context, state);
+  storage.store(storage.hidden("recorded outside", {event}), values.constant(!owner));
+}
+
+void Captures::noteWait(const Operation &operation, Value event, bool isExternal) {
+  if (!isActive() || isExternal)
+    return;
+  const Streams streams(context, state);
+  Capture *own = holding(*operation.stream);
+  for (Capture &capture : state.captures) {
+    if (llvm::none_of(capture.events, [&](Value known) { return streams.mayBeSame(known, event); }))
+      continue;
+    if (values.is(event, Vague) || values.is(*operation.stream, Vague))
+      doubt();
+    else if (streams.isLegacy(*operation.stream))
+      report(Violation::LegacyStream, capture, operation.site);
+    else if (own && own != &capture)
+      report(Violation::ForeignEvent, *own, operation.site);
+    else
+      insertSorted(capture.streams, *operation.stream);
+    return;
+  }
+  Storage storage(context, state);
+  if (own && storage.isFlagSet(storage.hidden("recorded outside", {event})))
+    report(Violation::ForeignEvent, *own, operation.site);
+}
+
+void Captures::noteFork(Value condition) {
+  const auto isNamedForCapture = [&](Value atom) {
+    const Kind kind = values.kind(atom);
+    return (kind == Kind::Symbol || kind == Kind::Initial || kind == Kind::Apply) &&
+           hasWord(context.fields.nameOf(atom), {"captur", "recording"});
+  };
+  if (isActive() && values.findAtom(condition, isNamedForCapture))
+    doubt();
+}
+
+void Captures::doubt() {
+  for (Capture &capture : state.captures)
+    capture.isDoubted = true;
+}
+
+bool Captures::rejectOnStream(Site site, Value stream) {
+  if (Capture *capture = holding(stream))
+    return report(Violation::OnCapturedStream, *capture, site);
+  return Streams(context, state).isLegacy(stream) && rejectLegacyUse(site);
+}
+
+bool Captures::rejectOnEvent(Site site, Value event) {
+  for (Capture &capture : state.captures)
+    if (llvm::is_contained(capture.events, event))
+      return report(Violation::OnCapturedEvent, capture, site);
+  return false;
+}
+
+bool Captures::rejectUnsafe(Site site) {
+  if (!isActive())
+    return false;
+  Storage storage(context, state);
+  const Value threadMode = storage.hidden("capture mode");
+  if (state.memory.find(threadMode) &&
+      state.constraints.range(values, storage.load(threadMode)).contains(RelaxedMode))
+    return false;
+  for (Capture &capture : state.captures)
+    if (!capture.isRelaxed)
+      return report(Violation::UnsafeInMode, capture, site);
+  return false;
+}
+
+bool Captures::rejectWholeDevice(Site site) {
+  return isActive() && report(Violation::WholeDevice, state.captures.front(), site);
+}
+
+bool Captures::rejectLegacyUse(Site site) {
+  for (Capture &capture : state.captures)
+    if (llvm::any_of(capture.streams, [&](Value member) {
+          const Blocking blocking = values.traits(member).blocking;
+          return blocking == Blocking::Yes ||
+                 (blocking == Blocking::Either && member == capture.begin.stream);
+        }))
+      return report(Violation::LegacyStream, capture, site);
+  return false;
+}
+
+bool Captures::rejectForeignFree(Site site, Value stream, Value buffer) {
+  Capture *capture = holding(stream);
+  const bool isFromOutside = capture && values.kind(buffer) == Kind::Object &&
+                             buffer < capture->id && !values.traits(buffer).isGraphMemory;
+  return isFromOutside && report(Violation::ForeignFree, *capture, site);
+}
+
+void Captures::compareWithDefaultStream(const Use &use) {
+  const auto overlaps = [&](const Use &other) {
+    return eitherWrites(use, other) &&
+           provablyOverlap(values, state.constraints, use.footprint, other.footprint);
+  };
+  for (Capture &capture : state.captures) {
+    if (use.capture == capture.id) {
+      for (const Use *outside : capture.defaultStreamUses)
+        if (overlaps(*outside))
+          report(Violation::OutsideGraph, capture, outside->site, &use);
+    } else if (values.kind(*use.stream) == Kind::Hidden && !use.capture && !capture.isDoubted) {
+      capture.defaultStreamUses.push_back(&use);
+      for (const Access &access : state.pending)
+        if (access.use->capture == capture.id && overlaps(*access.use) &&
+            witness(context, state, access.guard))
+          report(Violation::OutsideGraph, capture, use.site, access.use);
+    }
+  }
+}
+
+void checkSkippedEnds(Context &context, FrameId frame, States &exits) {
+  const auto runs = [](const State &state, Value id) {
+    return llvm::any_of(state.captures, [&](const Capture &capture) { return capture.id == id; });
+  };
+  const bool isEntry = !context.invocations[frame].call.isValid();
+  for (State &state : exits) {
+    for (Capture &capture : state.captures) {
+      if (capture.isAssumed || capture.isDoubted || capture.begin.site.frame < frame)
+        continue;
+      // A path that falls to the same `return` without ending is a capture that spans calls.
+      const bool isSkipped =
+          context.settled.contains(capture.id.id) && llvm::any_of(exits, [&](const State &other) {
+            return !runs(other, capture.id) && !other.isUnwinding &&
+                   (state.hasFailed || state.isUnwinding ||
+                    other.exit.instruction != state.exit.instruction);
+          });
+      if (isSkipped && !capture.skippedEnd.isValid() && context.functionAt(frame).name != "main")
+        capture.skippedEnd = state.isUnwinding ? state.exception.thrown : state.exit;
+      // Until the entry point is left, a caller may still end it.
+      if (isEntry && capture.skippedEnd.isValid() &&
+          !restsOnGuess(context, state.constraints, capture.id) && witness(context, state, {}))
+        context.observer.onCaptureViolation(context,
+                                            {Violation::EndSkipped, capture, capture.skippedEnd});
+    }
+  }
+}
+
+} // namespace streamtidy::engine

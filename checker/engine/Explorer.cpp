@@ -1,0 +1,111 @@
+// Constructors run first, so that methods find the facts about their fields. An entry point that
+// was told a fact which later changed runs again.
+
+#include "engine/Explorer.h"
+
+#include "engine/Interpreter.h"
+
+namespace streamtidy::engine {
+namespace {
+
+class Explorer {
+public:
+  Explorer(const Program &program, bool isStrict,
+           llvm::function_ref<Observer &(ir::FunctionId)> observerFor)
+      : program(program), isStrict(isStrict), observerFor(observerFor) {}
+
+  Exploration run() {
+    std::vector<ir::FunctionId> candidates;
+    for (auto [id, function] : llvm::enumerate(program.module.functions))
+      if (isCandidate(id))
+        candidates.push_back(id);
+    std::ranges::stable_partition(
+        candidates, [&](ir::FunctionId id) { return program.info(id).abilities & Creates; });
+
+    for (ir::FunctionId id : candidates)
+      if (isCalledFromOutside(id))
+        runEntry(id, false);
+    // Callbacks and thread bodies that no run has reached.
+    for (ir::FunctionId id : candidates)
+      if (!program.info(id).hasCaller && !coverage.entered.contains(id))
+        runEntry(id, program.function(id).kind == ir::Function::Kind::Lambda ||
+                         program.info(id).isAddressTaken);
+    runWhatBudgetsHid(candidates);
+
+    for (auto &[id, entry] : entries)
+      if (llvm::any_of(entry.consulted, [&](const auto &answer) {
+            return facts.lookup(answer.first) != answer.second;
+          }))
+        runEntry(id, entry.hasHiddenCallers);
+    return summarize();
+  }
+
+private:
+  struct Entry {
+    bool hasHiddenCallers = false;
+    bool hasSpentBudget = false;
+    std::map<FieldKey, std::optional<FieldFact>> consulted;
+    llvm::StringMap<uint64_t> withholdingCallees;
+  };
+
+  bool isCandidate(ir::FunctionId id) const {
+    const ir::Function &function = program.function(id);
+    return function.hasBody() && !function.isSystem &&
+           function.side <= ir::Function::Side::HostDevice && !program.info(id).model &&
+           (program.info(id).abilities & UsesCuda);
+  }
+
+  bool isCalledFromOutside(ir::FunctionId id) const {
+    const ir::Function &function = program.function(id);
+    return !program.info(id).hasCaller && function.kind != ir::Function::Kind::Lambda &&
+           (function.isExternal || function.kind == ir::Function::Kind::Initializer);
+  }
+
+  void runWhatBudgetsHid(llvm::ArrayRef<ir::FunctionId> candidates) {
+    if (llvm::none_of(entries, [](const auto &entry) { return entry.second.hasSpentBudget; }))
+      return;
+    // Callers tend to come later in a file, and running them first covers their callees.
+    for (ir::FunctionId id : llvm::reverse(candidates))
+      if (!entries.contains(id) &&
+          (!coverage.entered.contains(id) || coverage.tooCostly.contains(id)))
+        runEntry(id, true);
+  }
+
+  void runEntry(ir::FunctionId id, bool hasHiddenCallers) {
+    Context context(program, facts, observerFor(id), isStrict);
+    context.hasHiddenCallers = hasHiddenCallers;
+    Interpreter interpreter(context, coverage);
+    interpreter.runEntry(id, interpreter.unknownArguments(id));
+    steps += context.steps;
+    entries[id] = {hasHiddenCallers, context.hasSpentBudget, context.fields.consulted(),
+                   std::move(context.withholdingCallees)};
+  }
+
+  Exploration summarize() const {
+    Exploration summary{entries.size(), steps};
+    for (const auto &[id, entry] : entries) {
+      if (entry.hasSpentBudget)
+        summary.spentBudgets.push_back(id);
+      for (const auto &callee : entry.withholdingCallees)
+        summary.withholdingCallees[callee.first().str()] += callee.second;
+    }
+    return summary;
+  }
+
+  const Program &program;
+  bool isStrict;
+  llvm::function_ref<Observer &(ir::FunctionId)> observerFor;
+  FieldFacts facts;
+  Coverage coverage;
+  std::map<ir::FunctionId, Entry> entries;
+  uint64_t steps = 0;
+};
+
+} // namespace
+
+Exploration explore(const Program &program, bool isStrict,
+                    llvm::function_ref<Observer &(ir::FunctionId entry)> observerFor) {
+  return Explorer(program, isStrict, observerFor).run();
+}
+
+} // namespace streamtidy::engine

@@ -1,0 +1,113 @@
+// Runs a function on symbolic values, along all its paths at once, inlining its callees.
+//
+// Budgets count steps, never time, so results are the same on every machine.
+
+#pragma once
+
+#include "engine/Context.h"
+
+namespace streamtidy::engine {
+
+/// What the runs over one module learn about its functions.
+struct Coverage {
+  llvm::DenseSet<ir::FunctionId> entered;
+  /// Their bodies outran a budget, and count as unseen from then on.
+  llvm::DenseSet<ir::FunctionId> tooCostly;
+};
+
+class Interpreter {
+public:
+  static constexpr uint64_t EntryBudget = 400'000;
+
+  Interpreter(Context &context, Coverage &coverage) : context(context), coverage(coverage) {}
+
+  Context &context;
+
+  /// An unknown value for each parameter, named after it.
+  llvm::SmallVector<Value, 6> unknownArguments(ir::FunctionId function);
+  /// Returns the paths that leave the function, by a return or by an exception.
+  States runEntry(ir::FunctionId function, llvm::ArrayRef<Value> arguments, State state = {},
+                  uint64_t budget = EntryBudget);
+  /// Runs a kernel or a host function on a budget of its own; false if that ran out.
+  bool runDetached(ir::FunctionId function, llvm::ArrayRef<Value> arguments, Site site,
+                   State state);
+
+private:
+  using Position = Schedule::Position;
+
+  struct Loop {
+    enum class Pass : uint8_t {
+      Exact,
+      Summary, ///< One iteration that stands for all the remaining ones.
+      Leave,   ///< After that, only as far as the way out.
+    };
+
+    Position head;
+    Position end;
+    uint8_t abilities;
+    unsigned iteration = 0;
+    unsigned limit = 0;
+    Pass pass = Pass::Exact;
+
+    bool contains(Position position) const { return head <= position && position < end; }
+    bool mayOrder() const { return abilities & (Waits | CallsUnseen | CallsPointer); }
+  };
+
+  struct Frame {
+    FrameId id;
+    const ir::Function &function;
+    const Schedule &schedule;
+    uint64_t stepLimit;
+    Frame *caller;
+    std::vector<States> inbox; ///< The paths that wait at each block.
+    States exits;
+    llvm::SmallVector<Value, 8> locals;
+    Loop *loop = nullptr;
+    bool isAborted = false;
+  };
+
+  // Interpreter.cpp: blocks and instructions.
+  void runBlocks(Frame &frame, Position begin, Position end);
+  void runBlock(Frame &frame, Position position);
+  void execute(Frame &frame, const ir::Instruction &instruction, States &states);
+  Value compute(Frame &frame, const ir::Instruction &instruction, State &state);
+  Value arithmetic(ir::Opcode opcode, Value a, Value b, State &state);
+  Value load(Site site, Value address, State &state);
+  void accessMemory(Frame &frame, const ir::Instruction &instruction, State &state);
+  void leaveBlock(Frame &frame, Position position, const ir::Instruction &instruction, State state);
+  void branch(Frame &frame, Position position, const ir::Instruction &instruction, State state);
+  void send(Frame &frame, ir::BlockId target, State state);
+  void unwind(Frame &frame, ir::BlockId target, State state);
+  Value operand(Frame &frame, const State &state, ir::Operand operand);
+  Value globalAddress(ir::GlobalId id);
+  static void assign(State &state, ir::Register reg, Value value);
+
+  // Loops.cpp
+  void runLoop(Frame &frame, Position head);
+  void runIteration(Frame &frame, Loop &loop);
+  void summarize(Frame &frame, Loop &loop, llvm::ArrayRef<State> history);
+  /// Whether a path may take this edge of a branch that it does not decide.
+  bool admitLoopEdge(Frame &frame, Position from, Position to, Position other, bool isFork,
+                     State &state);
+  unsigned iterationLimit(const Loop &loop, bool isBoundKnown) const;
+
+  // Calls.cpp
+  void call(Frame &frame, const ir::Instruction &instruction, States &states);
+  void launch(Frame &frame, const ir::Instruction &instruction, States &states);
+  Call resolveCall(Frame &frame, const ir::Instruction &instruction, State &state,
+                   bool &isTargetKnown);
+  States dispatch(const Call &call, bool isTargetKnown, State state);
+  std::optional<uint64_t> budgetFor(const Call &call, const State &state) const;
+  /// Absent if the budget ran out.
+  std::optional<States> invoke(const Call &call, State state, uint64_t stepLimit);
+  void finishInvocation(Frame &frame, const Call &call, Value born);
+
+  Coverage &coverage;
+  Frame *current = nullptr;
+  unsigned callDepth = 0;
+  unsigned loopDepth = 0;
+  uint64_t detachedSteps = 0;
+  llvm::DenseMap<ir::GlobalId, Value> globals;
+};
+
+} // namespace streamtidy::engine

@@ -1,0 +1,211 @@
+// Merges two paths into one state from which either can be recovered.
+
+#include "engine/Paths.h"
+
+namespace streamtidy::engine {
+namespace {
+
+constexpr size_t MostStates = 12;
+constexpr size_t MostOpenChoices = 24;
+/// A value that would depend on more merges than this is blurred.
+constexpr unsigned MostChoicesInValue = 10;
+/// How many differently guarded copies of one access or resource are kept.
+constexpr size_t MostVariants = 6;
+
+class Merger {
+public:
+  Merger(Context &context, State &mine, State &theirs)
+      : context(context), values(context.values), mine(mine), theirs(theirs) {}
+
+  void run() {
+    context.steps += 8 + (mine.pending.size() + mine.memory.objects().size()) / 8;
+    mergeRegisters();
+    mine.memory.join(values, theirs.memory, [&](Value a, Value b) { return pick(a, b); });
+    mine.returned = pick(mine.returned, theirs.returned);
+    mine.exception.address = pick(mine.exception.address, theirs.exception.address);
+    mergeGuarded(mine.pending, theirs.pending);
+    mergeGuarded(mine.grouped, theirs.grouped);
+    mergeGuarded(mine.freed, theirs.freed);
+    mergeGuarded(mine.held, theirs.held);
+    for (Value stream : theirs.blindStreams)
+      if (!llvm::is_contained(mine.blindStreams, stream))
+        mine.blindStreams.push_back(stream);
+    mergeKnowledge();
+  }
+
+private:
+  Value choice() {
+    if (!madeChoice) {
+      madeChoice = values.fresh(Kind::Choice, 0, context.choices.size());
+      context.choices.emplace_back();
+    }
+    return *madeChoice;
+  }
+
+  Value pick(Value a, Value b) {
+    if (a == b)
+      return a;
+    a = settle(context, mine, a);
+    b = settle(context, theirs, b);
+    if (a == b)
+      return a;
+    const bool isPointer = llvm::any_of(std::array{a, b}, [&](Value side) {
+      const Value base = values.base(side);
+      return values.kind(base) == Kind::Object || values.traits(base).isPointer;
+    });
+    const Value picked = values[a].choiceCount + values[b].choiceCount < MostChoicesInValue
+                             ? values.select(choice(), a, b)
+                             : blur(a, b);
+    if (isPointer)
+      values.editTraits(picked).isPointer = true;
+    return picked;
+  }
+
+  Value blur(Value a, Value b) {
+    const Value blurred = values.blurred();
+    Traits &traits = values.editTraits(blurred);
+    traits.bounds = mine.constraints.range(values, a).hull(theirs.constraints.range(values, b));
+    traits.candidates = {a, b};
+    return blurred;
+  }
+
+  void mergeRegisters() {
+    if (mine.registers == theirs.registers)
+      return;
+    decltype(State::registers) merged;
+    auto other = theirs.registers.begin();
+    for (auto [reg, value] : mine.registers) {
+      while (other != theirs.registers.end() && other->first < reg)
+        merged.push_back(*other++);
+      const bool isInBoth = other != theirs.registers.end() && other->first == reg;
+      merged.emplace_back(reg, isInBoth ? pick(value, (other++)->second) : value);
+    }
+    merged.insert(merged.end(), other, theirs.registers.end());
+    mine.registers = std::move(merged);
+  }
+
+  template <typename Item>
+  static llvm::ArrayRef<Item> withKey(llvm::ArrayRef<Item> &rest, uint32_t key) {
+    const llvm::ArrayRef<Item> run =
+        rest.take_while([&](const Item &item) { return item.key() == key; });
+    rest = rest.drop_front(run.size());
+    return run;
+  }
+
+  template <typename Item>
+  void mergeGuarded(std::vector<Item> &ours, const std::vector<Item> &others) {
+    const auto isTwin = [](const Item &a, const Item &b) {
+      return a.key() == b.key() && a.isSameAs(b) && a.guard == b.guard;
+    };
+    if (llvm::equal(ours, others, isTwin))
+      return;
+    std::vector<Item> merged;
+    llvm::ArrayRef<Item> left = ours;
+    llvm::ArrayRef<Item> right = others;
+    while (!left.empty() || !right.empty()) {
+      const uint32_t key = std::min(left.empty() ? UINT32_MAX : left.front().key(),
+                                    right.empty() ? UINT32_MAX : right.front().key());
+      const std::array runs{withKey(right, key), withKey(left, key)};
+      const size_t limit = merged.size() + MostVariants;
+      for (const bool side : {true, false}) {
+        for (const Item &item : runs[side]) {
+          const bool isShared =
+              llvm::any_of(runs[!side], [&](const Item &twin) { return isTwin(item, twin); });
+          if (merged.size() == limit || (isShared && !side))
+            continue;
+          if (isShared)
+            merged.push_back(item);
+          else if (mayHold(context, side ? mine : theirs, item.guard))
+            merged.emplace_back(item).guard.push_back({choice(), side});
+        }
+      }
+    }
+    ours = std::move(merged);
+  }
+
+  /// `x < 3` on one side and `x >= 3` on the other leave no case out.
+  static bool coverAllCases(const std::vector<Fact> &a, const std::vector<Fact> &b,
+                            const Values &values) {
+    const auto isInformative = [&](const Fact &fact) {
+      return values.kind(fact.form) != Kind::Status && values.kind(fact.form) != Kind::Choice;
+    };
+    const auto left = llvm::filter_to_vector(a, isInformative);
+    const auto right = llvm::filter_to_vector(b, isInformative);
+    if (left.size() != 1 || right.size() != 1)
+      return left.empty() || right.empty();
+    if (left[0].form != right[0].form)
+      return values.kind(left[0].form) == Kind::IsZero ||
+             values.kind(right[0].form) == Kind::IsZero;
+    const Interval gap = left[0].range.meet(right[0].range);
+    return gap.low <= gap.high || gap.low - 1 == gap.high;
+  }
+
+  void mergeKnowledge() {
+    auto [myFacts, theirFacts] = mine.constraints.join(theirs.constraints);
+    std::array<std::vector<Value>, 2> onlyOpen;
+    llvm::copy_if(theirs.openChoices, std::back_inserter(onlyOpen[0]),
+                  [&](Value open) { return !llvm::is_contained(mine.openChoices, open); });
+    llvm::erase_if(mine.openChoices, [&](Value open) {
+      const bool isOnlyMine = !llvm::is_contained(theirs.openChoices, open);
+      if (isOnlyMine)
+        onlyOpen[1].push_back(open);
+      return isOnlyMine;
+    });
+    if (!coverAllCases(myFacts, theirFacts, values)) {
+      if (mine.openChoices.size() >= MostOpenChoices)
+        mine.openChoices.erase(mine.openChoices.begin());
+      mine.openChoices.push_back(choice());
+    }
+    if (madeChoice)
+      context.choices[values[*madeChoice].number] = {{std::move(theirFacts), std::move(myFacts)},
+                                                     std::move(onlyOpen)};
+  }
+
+  Context &context;
+  Values &values;
+  State &mine;
+  State &theirs;
+  std::optional<Value> madeChoice;
+};
+
+bool canMerge(Context &context, const State &a, const State &b, MergePoint point) {
+  const auto outcome = [&](const State &state) {
+    return state.constraints.truth(context.values, state.returned);
+  };
+  return a.hasFailed == b.hasFailed && a.isUnwinding == b.isUnwinding &&
+         (!a.isUnwinding || a.exception.type == b.exception.type) && a.mark == b.mark &&
+         a.groupDepth == b.groupDepth &&
+         llvm::equal(a.captures, b.captures,
+                     [](const Capture &x, const Capture &y) { return x.isSameAs(y); }) &&
+         (point == MergePoint::Block || a.isUnwinding || outcome(a) == outcome(b));
+}
+
+} // namespace
+
+void merge(Context &context, States &states, MergePoint point) {
+  if (states.size() < 2)
+    return;
+  // The last states to arrive forked last, so merging from the back undoes forks in order.
+  States merged;
+  for (State &state : llvm::reverse(states)) {
+    if (point == MergePoint::Block)
+      state.returned = {};
+    auto *partner = llvm::find_if(
+        merged, [&](const State &kept) { return canMerge(context, kept, state, point); });
+    if (partner == merged.end()) {
+      merged.push_back(std::move(state));
+      continue;
+    }
+    Merger(context, state, *partner).run();
+    *partner = std::move(state);
+  }
+  std::ranges::reverse(merged);
+  if (merged.size() > MostStates) {
+    std::ranges::stable_partition(merged, [](const State &state) { return !state.hasFailed; });
+    merged.truncate(MostStates);
+    context.hasSpentBudget = true;
+  }
+  states = std::move(merged);
+}
+
+} // namespace streamtidy::engine

@@ -1,0 +1,500 @@
+// A modelled call succeeds, and returns a status that a later test may turn into a failure.
+
+#include "engine/ModelledCall.h"
+
+#include "engine/Interpreter.h"
+#include "engine/Paths.h"
+#include "engine/Touches.h"
+
+#include <llvm/ADT/StringSwitch.h>
+
+namespace streamtidy::engine {
+namespace {
+
+using models::Effect;
+using models::Expression;
+using models::Key;
+using EffectKind = Effect::Kind;
+
+constexpr size_t MostStatesPerCall = 16;
+
+bool mentions(const Expression &expression, const Operands &operands, size_t argument) {
+  return operands.argumentIndex(expression) == argument ||
+         llvm::any_of(expression.operands,
+                      [&](const Expression &inner) { return mentions(inner, operands, argument); });
+}
+
+bool assignsResult(const models::FunctionModel &model) {
+  return llvm::any_of(model.effects, [](const Effect &effect) {
+    return llvm::any_of(effect.operands, [](const Effect::Operand &operand) {
+      return models::isPlace(operand.key) && operand.expression.kind == Expression::Kind::Result;
+    });
+  });
+}
+
+StatusKind statusKindOf(const models::FunctionModel &model) {
+  if (model.has(EffectKind::Query))
+    return StatusKind::Query;
+  if (model.has(EffectKind::LastError))
+    return StatusKind::LastError;
+  const bool releases = model.has(EffectKind::Release) || model.has(EffectKind::Free) ||
+                        model.has(EffectKind::FreeHost) || model.has(EffectKind::Unpin);
+  return releases ? StatusKind::Release : StatusKind::Plain;
+}
+
+/// An enum is an error code; so is a number or a flag from a call that acquires or queries.
+Value initialResult(Context &context, const Call &call, const models::FunctionModel &model,
+                    Value status) {
+  const ir::Type &type = context.program.type(call.resultType);
+  const bool canFail = model.has(EffectKind::Create) || model.has(EffectKind::Allocate) ||
+                       model.has(EffectKind::Pin) || model.has(EffectKind::Query) ||
+                       model.has(EffectKind::BeginCapture);
+  if (assignsResult(model) || type.kind == ir::Type::Kind::Void)
+    return {};
+  if (context.program.isStatus(call.resultType) ||
+      (canFail && (type.kind == ir::Type::Kind::Integer || type.kind == ir::Type::Kind::Enum)))
+    return status;
+  if (canFail && type.kind == ir::Type::Kind::Bool)
+    return context.values.isZero(status);
+  return unknownOfType(context, call.resultType, call.site);
+}
+
+/// Whatever the model does not mention may still be an out parameter.
+void havocOutParameters(Context &context, const Call &call, const models::FunctionModel &model,
+                        State &state) {
+  if (model.has(EffectKind::Enqueue) || model.has(EffectKind::Launch))
+    return;
+  const Operands operands(context, state, call);
+  Storage storage(context, state);
+  for (size_t index = call.hasThis(); index < call.arguments.size(); ++index) {
+    const ir::TypeId type = call.argumentType(index);
+    const ir::Type &pointee = context.program.pointee(type);
+    if (context.program.type(type).kind != ir::Type::Kind::Pointer || pointee.isConst ||
+        context.program.isHandle(type) || pointee.kind == ir::Type::Kind::Function)
+      continue;
+    const bool isMentioned = llvm::any_of(model.effects, [&](const Effect &effect) {
+      return llvm::any_of(effect.operands, [&](const Effect::Operand &operand) {
+        return mentions(operand.expression, operands, index);
+      });
+    });
+    const Value pointer = settle(context, state, call.arguments[index]);
+    if (isMentioned || (pointee.size == 0 && context.values.kind(pointer) != Kind::Object))
+      continue;
+    const bool isLocal = context.values.traits(pointer).space == Space::Stack;
+    const int64_t bytes = isLocal || pointee.size == 0 ? storage.reachOf(pointer, type)
+                                                       : static_cast<int64_t>(pointee.size);
+    storage.havoc(pointer, bytes, pointee.size ? Storage::Keep::Nothing : Storage::Keep::Handles,
+                  call.site);
+  }
+}
+
+bool needsDecision(Key key) {
+  constexpr Key Decisive[] = {Key::When,      Key::Handle, Key::Pointer,   Key::Stream,
+                              Key::ForStream, Key::Event,  Key::Signal,    Key::NonBlocking,
+                              Key::To,        Key::From,   Key::Direction, Key::Function,
+                              Key::Graph,     Key::Mode};
+  return llvm::is_contained(Decisive, key);
+}
+
+/// Splits the states until they agree on which streams, events and buffers the effect is about.
+void decideOperands(Context &context, const Call &call, const Effect &effect, States &states) {
+  for (const Effect::Operand &operand : effect.operands) {
+    if (!needsDecision(operand.key))
+      continue;
+    for (size_t index = states.size(); index-- > 0 && states.size() < MostStatesPerCall;) {
+      const Value value = Operands(context, states[index], call).value(operand.expression);
+      if (context.values[value].choiceCount == 0)
+        continue;
+      State state = std::move(states[index]);
+      states.erase(states.begin() + index);
+      decide(context, std::move(state), value, states);
+    }
+  }
+}
+
+} // namespace
+
+States applyModel(Interpreter &interpreter, const Call &call, const models::FunctionModel &model,
+                  State state) {
+  Context &context = interpreter.context;
+  const Value status =
+      context.values.fresh(Kind::Status, 0, static_cast<int64_t>(statusKindOf(model)));
+  context.values.editTraits(status).bounds.low = 0;
+  context.values.editTraits(status).origin = call.site;
+  state.returned = initialResult(context, call, model, status);
+  havocOutParameters(context, call, model, state);
+  if (call.destination)
+    Storage(context, state)
+        .havoc(*call.destination, std::max<int64_t>(1, context.program.type(call.resultType).size),
+               Storage::Keep::Nothing, call.site);
+
+  States states;
+  states.push_back(std::move(state));
+  // A merged pointer hides the record behind it from the operands that read through it.
+  for (auto [index, argument] : llvm::enumerate(call.arguments))
+    if (context.values[argument].choiceCount > 0 && states.size() == 1 && !model.effects.empty() &&
+        context.program.type(call.argumentType(index)).kind == ir::Type::Kind::Pointer)
+      decide(context, states.pop_back_val(), argument, states);
+
+  for (const Effect &effect : model.effects) {
+    decideOperands(context, call, effect, states);
+    States skipping;
+    for (State &current : states) {
+      const Value condition =
+          Operands(context, current, call).valueOr(effect, Key::When, context.values.constant(1));
+      const std::optional<bool> isTrue = current.constraints.truth(context.values, condition);
+      if (!isTrue) {
+        if (State other = current; other.constraints.assume(context.values, condition, false))
+          skipping.push_back(std::move(other));
+      }
+      if (isTrue != false && current.constraints.assume(context.values, condition, true))
+        ModelledCall(interpreter, call, effect, status, current).apply();
+    }
+    states.append(std::make_move_iterator(skipping.begin()),
+                  std::make_move_iterator(skipping.end()));
+  }
+  return states;
+}
+
+ModelledCall::ModelledCall(Interpreter &interpreter, const Call &call, const Effect &effect,
+                           Value status, State &state)
+    : interpreter(interpreter), context(interpreter.context), values(context.values), call(call),
+      effect(effect), status(status), state(state), operands(context, state, call),
+      storage(context, state), streams(context, state), captures(context, state) {}
+
+Operation ModelledCall::operation(Key key) {
+  return {call.site, streams.timeline(value(key), models::isPerThreadVariant(call.name)),
+          text(key)};
+}
+
+Touch ModelledCall::touch(Key key, Mode mode, Value bytes) {
+  return {Footprint::at(values, value(key), bytes), mode, text(key)};
+}
+
+void ModelledCall::apply() {
+  // In a kernel or a host function, only what it does to memory matters.
+  if (context.recording)
+    return applyHostEffect();
+  switch (effect.kind) {
+  case EffectKind::Create:
+    return create();
+  case EffectKind::Release:
+    return Resources(context, state).release(value(Key::Handle), call.name);
+  case EffectKind::Free:
+    return free();
+  case EffectKind::Pin:
+  case EffectKind::Unpin:
+    return pin(effect.kind == EffectKind::Pin);
+  case EffectKind::SetDevice:
+    return storage.store(storage.hidden("device"),
+                         has(Key::Device) ? value(Key::Device) : values.fresh());
+  case EffectKind::Enqueue:
+    return enqueue();
+  case EffectKind::Copy:
+    return copy();
+  case EffectKind::CopyBatch:
+    return copyBatch();
+  case EffectKind::Fill:
+    return fill();
+  case EffectKind::Launch:
+    return launch();
+  case EffectKind::HostFunction:
+    return enqueueHostFunction(interpreter, state, operation(), value(Key::Function),
+                               value(Key::Data), text(Key::Data));
+  case EffectKind::GraphLaunch:
+    return launchGraph();
+  case EffectKind::GroupStart:
+    ++state.groupDepth;
+    return;
+  case EffectKind::GroupEnd:
+    return streams.endGroup();
+  case EffectKind::Record:
+    return record();
+  case EffectKind::Wait:
+    return wait();
+  case EffectKind::HostWait:
+  case EffectKind::Query:
+    return hostWait();
+  case EffectKind::UseOnStream:
+    return storage.store(
+        storage.hidden("used on", {values.base(value(Key::Pointer)), *operation().stream}),
+        values.constant(1));
+  case EffectKind::BeginCapture:
+    captures.begin(operation(), value(Key::Mode), status);
+    return;
+  case EffectKind::EndCapture:
+    return endCapture();
+  case EffectKind::CaptureStatus:
+    return operands.assign(*effect.find(Key::Out),
+                           captures.isCapturing(*operation().stream)
+                               ? values.constant(1)
+                               : values.named(Kind::Apply, "capturing", {*operation().stream}));
+  case EffectKind::ExchangeCaptureMode:
+    return operands.assign(*effect.find(Key::Target),
+                           captures.exchangeThreadMode(value(Key::Target)));
+  case EffectKind::UnsafeInCapture:
+    return rejectInCapture();
+  default:
+    return applyHostEffect();
+  }
+}
+
+void ModelledCall::applyHostEffect() {
+  switch (effect.kind) {
+  case EffectKind::Set:
+    return operands.assign(*effect.find(Key::Target), value(Key::Value));
+  case EffectKind::Keep: {
+    Reach reach(context, state);
+    reach.add(value(Key::Value));
+    Resources(context, state).handOn(reach);
+    return;
+  }
+  case EffectKind::Allocate:
+    return allocate();
+  case EffectKind::FreeHost:
+    return freeHost();
+  case EffectKind::HostAccess:
+    return accessHostMemory();
+  case EffectKind::HostCopy:
+    touchMemory(context, state, call.site, value(Key::From), value(Key::Bytes), Mode::Read);
+    if (touchMemory(context, state, call.site, value(Key::To), value(Key::Bytes), Mode::Write))
+      storage.copy(value(Key::To), value(Key::From), value(Key::Bytes));
+    return;
+  case EffectKind::HostFill:
+    if (!touchMemory(context, state, call.site, value(Key::To), value(Key::Bytes), Mode::Write))
+      return;
+    if (value(Key::Value) == Value{})
+      return storage.zero(value(Key::To), value(Key::Bytes));
+    return noteWrittenOutOfView(context, state, touch(Key::To, Mode::Write, value(Key::Bytes)),
+                                call.site);
+  case EffectKind::ThreadIndex:
+    if (const auto index = values.asConstant(value(Key::Value));
+        context.recording && index && *index >= 0 && *index < 12)
+      state.returned = context.recording->indices[*index];
+    return;
+  case EffectKind::Atomic:
+    touchMemory(context, state, call.site, value(Key::Pointer), value(Key::Bytes), Mode::Atomic);
+    state.returned = values.blurred();
+    return;
+  default:
+    return;
+  }
+}
+
+void ModelledCall::accessHostMemory() {
+  for (const Effect::Operand &operand : effect.operands) {
+    if (operand.key != Key::Reads && operand.key != Key::Writes)
+      continue;
+    const bool isSpan = operand.expression.kind == Expression::Kind::Span;
+    const Value address = operands.value(operand.expression);
+    const Value bytes =
+        isSpan ? operands.value(operand.expression.operands[1]) : values.constant(1);
+    const Mode mode = operand.key == Key::Reads ? Mode::Read : Mode::Write;
+    if (touchMemory(context, state, call.site, address, bytes, mode) && mode == Mode::Write)
+      noteWrittenOutOfView(context, state,
+                           {Footprint::at(values, address, isSpan ? bytes : values.fresh()), mode},
+                           call.site);
+  }
+  if (context.recording && context.program.type(call.resultType).kind != ir::Type::Kind::Void)
+    state.returned = values.blurred();
+}
+
+Value ModelledCall::makeHandle(Space space) {
+  const Value handle = values.object(space, text(Key::Out).str());
+  values.editTraits(handle).origin = call.site;
+  return handle;
+}
+
+void ModelledCall::hold(Value handle, Value releaseKey, llvm::StringRef noun) {
+  // A wrapper that returns a record reports its failure in a way that no model describes.
+  const bool hasOpaqueStatus =
+      call.destination && has(Key::Out) && effect.find(Key::Out)->kind != Expression::Kind::Result;
+  if (has(Key::Release) && !context.recording && !hasOpaqueStatus)
+    Resources(context, state)
+        .acquire({handle, releaseKey, status, call.site, noun, effect.word(Key::Release),
+                  has(Key::Out) ? text(Key::Out) : text(Key::Pointer)});
+}
+
+void ModelledCall::create() {
+  const Value handle = makeHandle(Space::Unknown);
+  if (effect.word(Key::As) == "stream") {
+    const std::optional<bool> isNonBlocking =
+        state.constraints.truth(values, value(Key::NonBlocking));
+    const Value device = streams.currentDevice();
+    Traits &traits = values.editTraits(handle);
+    traits.blocking = !isNonBlocking   ? Blocking::Unclear
+                      : *isNonBlocking ? Blocking::No
+                                       : Blocking::Yes;
+    traits.device = device;
+  }
+  hold(handle, value(Key::Handle, handle), effect.word(Key::As));
+  operands.assign(*effect.find(Key::Out), handle);
+}
+
+void ModelledCall::allocate() {
+  const auto [space, noun] =
+      llvm::StringSwitch<std::pair<Space, llvm::StringRef>>(effect.word(Key::Memory))
+          .Case("device", {Space::Device, "device memory"})
+          .Case("pool", {Space::Pool, "pool memory"})
+          .Case("pinned", {Space::Pinned, "pinned memory"})
+          .Case("managed", {Space::Managed, "managed memory"})
+          .Default({Space::Heap, "memory"});
+  const Value buffer = makeHandle(space);
+  if (has(Key::Bytes))
+    values.editTraits(buffer).size = value(Key::Bytes);
+  if (effect.find(Key::Out)->kind == Expression::Kind::Result && !call.destination)
+    values.editTraits(buffer).status = status;
+  hold(buffer, buffer, noun);
+  operands.assign(*effect.find(Key::Out), buffer);
+  if (!has(Key::Stream) || context.recording)
+    return;
+  const Operation allocation = operation();
+  if (captures.holding(*allocation.stream))
+    values.editTraits(buffer).isGraphMemory = true;
+  else if (!values.is(*allocation.stream, Vague) &&
+           !captures.rejectOnStream(call.site, *allocation.stream))
+    captures.rejectUnsafe(call.site);
+  streams.enqueue(allocation, Touch{Footprint::whole(buffer), Mode::Allocate, text(Key::Out)});
+}
+
+void ModelledCall::free() {
+  const Value pointer = value(Key::Pointer);
+  if (state.constraints.truth(values, pointer) == false)
+    return;
+  Resources(context, state).release(pointer, call.name);
+  const Value buffer = values.base(pointer);
+  const Touch freeing{Footprint::whole(buffer), Mode::Free, text(Key::Pointer)};
+  if (has(Key::Stream)) {
+    const Operation ordered = operation();
+    if (captures.holding(*ordered.stream))
+      captures.rejectForeignFree(call.site, *ordered.stream, buffer);
+    else if (!values.is(*ordered.stream, Vague) &&
+             !captures.rejectOnStream(call.site, *ordered.stream))
+      captures.rejectUnsafe(call.site);
+    streams.enqueue(ordered, freeing);
+    return streams.noteFreed(ordered, freeing);
+  }
+  if (values.traits(buffer).space == Space::Pool)
+    streams.accessFromHost(call.site, freeing);
+  else
+    streams.hostWaitForDevice(true);
+  if (values.kind(buffer) == Kind::Object)
+    streams.noteFreed({call.site}, freeing);
+}
+
+void ModelledCall::freeHost() {
+  const Value pointer = value(Key::Pointer);
+  if (state.constraints.truth(values, pointer) == false)
+    return;
+  if (context.recording && pointer < context.recording->since) {
+    context.recording->signalsHost = true;
+    return;
+  }
+  // The driver does wait here, but does not promise to.
+  if (operands.holds(effect, Key::Blocking) && !context.isStrict)
+    streams.hostWaitForDevice(true);
+  Resources(context, state).release(pointer, call.name);
+  releaseHostMemory(context, state, call.site, pointer, text(Key::Pointer));
+}
+
+void ModelledCall::pin(bool isPinned) {
+  const Value pointer = value(Key::Pointer);
+  if (isPinned) {
+    hold(values.object(Space::Unknown), pointer, "memory registration");
+    context.fields.notePinned(pointer);
+  } else {
+    Resources(context, state).release(pointer, call.name);
+    if (context.isStrict)
+      streams.accessFromHost(
+          call.site, {Footprint::whole(values.base(pointer)), Mode::Free, text(Key::Pointer)});
+    else
+      streams.hostWaitForDevice(true);
+  }
+  storage.store(storage.hidden("pinned", {values.base(pointer)}), values.constant(isPinned));
+}
+
+void ModelledCall::record() {
+  const Operation recording = operation();
+  const Value event = value(Key::Event);
+  captures.noteRecord(recording, event, operands.holds(effect, Key::External));
+  streams.record(recording, event);
+}
+
+void ModelledCall::wait() {
+  const Operation waiting = operation();
+  if (has(Key::Signal)) {
+    // A signal that was not sent yet may be sent by any work, even later work.
+    if (context.lastRecords.contains(value(Key::Signal)))
+      streams.wait(waiting, value(Key::Signal));
+    else if (!llvm::is_contained(state.blindStreams, *waiting.stream))
+      state.blindStreams.push_back(*waiting.stream);
+    return;
+  }
+  if (!has(Key::Event) && !has(Key::ForStream))
+    return streams.waitForEverything(*waiting.stream);
+  const Value event = has(Key::Event) ? value(Key::Event) : values.object(Space::Unknown);
+  if (has(Key::ForStream)) {
+    captures.noteRecord(operation(Key::ForStream), event, false);
+    streams.record(operation(Key::ForStream), event);
+  }
+  captures.noteWait(waiting, event, operands.holds(effect, Key::External));
+  streams.wait(waiting, event);
+}
+
+/// Also reports the wait if a capture forbids it. Absent for the whole device.
+std::optional<Value> ModelledCall::awaitedTimeline() {
+  if (!has(Key::Stream) && !has(Key::Event)) {
+    if (!has(Key::Always))
+      captures.rejectWholeDevice(call.site);
+    return std::nullopt;
+  }
+  const Value timeline = has(Key::Stream) ? *operation().stream : value(Key::Event);
+  if (!(has(Key::Stream) ? captures.rejectOnStream(call.site, timeline)
+                         : captures.rejectOnEvent(call.site, timeline)))
+    captures.rejectUnsafe(call.site);
+  return timeline;
+}
+
+void ModelledCall::hostWait() {
+  const std::optional<Value> timeline = awaitedTimeline();
+  if (effect.kind == EffectKind::Query) {
+    if (timeline && streams.isLegacy(*timeline))
+      streams.joinImplicitly(*timeline);
+    streams.link(timeline.value_or(values.blurred()), status);
+  } else if (timeline) {
+    streams.hostWait(call.site, *timeline);
+  } else {
+    streams.hostWaitForDevice(operands.holds(effect, Key::Always));
+  }
+}
+
+void ModelledCall::rejectInCapture() {
+  if (!captures.isActive())
+    return;
+  if (has(Key::Stream))
+    captures.rejectOnStream(call.site, *operation().stream);
+  else if (has(Key::Event))
+    captures.rejectOnEvent(call.site, value(Key::Event));
+  else if (operands.holds(effect, Key::Always))
+    captures.rejectWholeDevice(call.site);
+  else
+    captures.rejectUnsafe(call.site);
+}
+
+void ModelledCall::endCapture() {
+  std::optional<std::vector<Touch>> work = captures.end(operation());
+  if (!has(Key::Out))
+    return;
+  const Value graph = makeHandle(Space::Unknown);
+  if (work)
+    context.graphs[graph] = std::move(*work);
+  // After a failure the capture is usually invalid, and then no graph comes back.
+  if (!state.hasFailed)
+    Resources(context, state)
+        .acquire({graph, graph, status, call.site, "graph",
+                  call.name.starts_with("cuda") ? "cudaGraphDestroy" : "cuGraphDestroy",
+                  text(Key::Out)});
+  operands.assign(*effect.find(Key::Out), graph);
+}
+
+} // namespace streamtidy::engine

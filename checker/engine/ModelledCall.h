@@ -1,0 +1,74 @@
+// Carries out one effect of a modelled call, on one path.
+
+#pragma once
+
+#include "engine/Captures.h"
+#include "engine/Operands.h"
+#include "engine/Resources.h"
+#include "engine/Streams.h"
+
+namespace streamtidy::engine {
+
+class Interpreter;
+
+/// Applies the model in place of the callee's body.
+States applyModel(Interpreter &interpreter, const Call &call, const models::FunctionModel &model,
+                  State state);
+
+class ModelledCall {
+public:
+  ModelledCall(Interpreter &interpreter, const Call &call, const models::Effect &effect,
+               Value status, State &state);
+
+  void apply();
+
+private:
+  using Key = models::Key;
+
+  bool has(Key key) const { return effect.find(key) != nullptr; }
+  Value value(Key key, Value fallback = {}) { return operands.valueOr(effect, key, fallback); }
+  llvm::StringRef text(Key key) const { return has(key) ? operands.text(*effect.find(key)) : ""; }
+  Operation operation(Key key = Key::Stream);
+  Touch touch(Key key, Mode mode, Value bytes);
+
+  // ModelledCall.cpp: resources, order and capture.
+  void applyHostEffect();
+  void accessHostMemory();
+  Value makeHandle(Space space);
+  void hold(Value handle, Value releaseKey, llvm::StringRef noun);
+  void create();
+  void allocate();
+  void free();
+  void freeHost();
+  void pin(bool isPinned);
+  void record();
+  void wait();
+  std::optional<Value> awaitedTimeline();
+  void hostWait();
+  void rejectInCapture();
+  void endCapture();
+
+  // ModelledWork.cpp: work that is enqueued.
+  void enqueue();
+  void addTouchesByType(std::vector<Touch> &touches, bool &returnsToHost);
+  void copy();
+  void copyBatch();
+  void fill();
+  void finishOnHost(const Operation &operation);
+  void launch();
+  void launchGraph();
+
+  Interpreter &interpreter;
+  Context &context;
+  Values &values;
+  const Call &call;
+  const models::Effect &effect;
+  Value status;
+  State &state;
+  Operands operands;
+  Storage storage;
+  Streams streams;
+  Captures captures;
+};
+
+} // namespace streamtidy::engine

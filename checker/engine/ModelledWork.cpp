@@ -1,0 +1,233 @@
+// The effects that enqueue work, and when each of them makes the host wait.
+//
+// A wait that the driver makes without promising it counts as one, except in StrictMode.
+
+#include "engine/Interpreter.h"
+#include "engine/ModelledCall.h"
+#include "engine/Paths.h"
+#include "engine/Touches.h"
+
+namespace streamtidy::engine {
+namespace {
+
+using models::Expression;
+
+/// An upload of pageable memory up to this size has landed when the blocking call returns.
+constexpr int64_t LargestInlineUpload = 64 * 1024;
+/// Copies up to this size carry their contents, so that pointers in them reach kernels.
+constexpr int64_t LargestTrackedCopy = 512;
+constexpr int64_t MostBatchEntries = 16;
+constexpr size_t MostUnknownArguments = 64;
+constexpr int64_t WordSize = 8;
+
+enum Direction : int64_t { ToDevice = 1, FromDevice = 2, ByPointers = 4 };
+
+/// One end of a copy.
+enum class End : uint8_t { Device, Managed, Pinned, Pageable, SomeHost, Anywhere };
+
+End classify(Space space, std::optional<bool> isOnDevice) {
+  if (space == Space::Managed)
+    return End::Managed;
+  if (space == Space::Pinned)
+    return End::Pinned;
+  if (space == Space::Device || space == Space::Pool || isOnDevice == true)
+    return End::Device;
+  if (isPageable(space))
+    return End::Pageable;
+  return isOnDevice ? End::SomeHost : End::Anywhere;
+}
+
+bool isOnHost(End end) {
+  return end == End::Pinned || end == End::Pageable || end == End::SomeHost;
+}
+bool mayBePageable(End end) { return end >= End::Pageable; }
+
+} // namespace
+
+void ModelledCall::addTouchesByType(std::vector<Touch> &touches, bool &returnsToHost) {
+  const size_t named = touches.size();
+  for (size_t index = call.hasThis(); index < call.arguments.size(); ++index) {
+    ir::TypeId type = call.argumentType(index);
+    if (context.program.type(type).isReference)
+      type = context.program.type(type).element;
+    if (!context.program.isBuffer(type))
+      continue;
+    const Value pointer = operands.argument(index);
+    const bool isRead = context.program.pointee(type).isConst;
+    if (llvm::any_of(llvm::ArrayRef(touches).take_front(named), [&](const Touch &touch) {
+          return values.add(touch.footprint.buffer, touch.footprint.start) == pointer;
+        }))
+      continue;
+    // A library reads a scalar in host memory at once, and waits before it returns one there.
+    if (!isPageable(storage.spaceOf(pointer))) {
+      addTouch(context, state, touches, pointer, values.constant(1),
+               isRead ? Mode::Read : Mode::Write, call.argumentText(index));
+    } else if (!isRead) {
+      storage.havoc(pointer, storage.reachOf(pointer, type), Storage::Keep::Nothing, call.site);
+      returnsToHost = true;
+    }
+  }
+}
+
+void ModelledCall::enqueue() {
+  std::vector<Touch> touches;
+  for (const models::Effect::Operand &operand : effect.operands) {
+    if (operand.key != Key::Reads && operand.key != Key::Writes)
+      continue;
+    const bool isSpan = operand.expression.kind == Expression::Kind::Span;
+    addTouch(context, state, touches, operands.value(operand.expression),
+             isSpan ? operands.value(operand.expression.operands[1]) : values.constant(1),
+             operand.key == Key::Reads ? Mode::Read : Mode::Write,
+             operands.text(operand.expression));
+  }
+  bool returnsToHost = false;
+  if (operands.holds(effect, Key::ByType))
+    addTouchesByType(touches, returnsToHost);
+  for (Touch &touch : touches) {
+    touch.mayBeStaged = isPageable(storage.spaceOf(touch.footprint.buffer));
+    noteWrittenOutOfView(context, state, touch, call.site);
+  }
+  const Operation work = operation();
+  if (operands.holds(effect, Key::Grouped))
+    return streams.enqueueAtGroupEnd(work, touches);
+  streams.enqueue(work, touches);
+  if (returnsToHost && !captures.rejectOnStream(call.site, *work.stream))
+    finishOnHost(work);
+}
+
+void ModelledCall::finishOnHost(const Operation &work) {
+  if (!captures.holding(*work.stream))
+    streams.hostWait({}, *work.stream);
+}
+
+void ModelledCall::copy() {
+  const std::optional<int64_t> direction =
+      state.constraints.exactly(values, value(Key::Direction, values.constant(ByPointers)));
+  const auto endOf = [&](Key key, int64_t bit) {
+    const bool isStated = direction && *direction != ByPointers;
+    return classify(storage.spaceOf(value(key)),
+                    isStated ? std::optional<bool>(*direction & bit) : std::nullopt);
+  };
+  const End to = endOf(Key::To, ToDevice);
+  const End from = endOf(Key::From, FromDevice);
+  const bool isBlocking = operands.holds(effect, Key::Blocking);
+  const Value bytes = value(Key::Bytes, values.constant(1));
+  const auto touchOf = [&](Key key, Key pitch, Mode mode, End end) {
+    Touch made = touch(key, mode, bytes);
+    if (has(Key::Rows))
+      made.footprint =
+          Footprint::pitched(values, value(key), bytes, value(pitch), value(Key::Rows));
+    made.mayBeStaged = mayBePageable(end);
+    return made;
+  };
+  const Touch writing = touchOf(Key::To, Key::ToPitch, Mode::Write, to);
+  const Touch reading = touchOf(Key::From, Key::FromPitch, Mode::Read, from);
+  const Operation work = operation();
+  if (isBlocking && captures.holding(*work.stream))
+    captures.rejectOnStream(call.site, *work.stream);
+
+  const int64_t mostBytes = state.constraints.range(values, writing.footprint.extent).high;
+  const bool isStagedUpload = from == End::Pageable && to == End::Device &&
+                              (context.isStrict || mostBytes > LargestInlineUpload);
+  const bool isWithinDevice =
+      (to == End::Device && (from == End::Device || (from == End::Managed && direction == 3))) ||
+      (context.isStrict && to == End::Managed && !isOnHost(from));
+  const bool completes =
+      isBlocking ? !isStagedUpload && !isWithinDevice
+                 : (isOnHost(to) && isOnHost(from)) || (to == End::Pageable && !context.isStrict);
+  const bool readsAtOnce =
+      from == End::Pageable && (isBlocking || !context.isStrict) && !captures.holding(*work.stream);
+  if (isBlocking && isStagedUpload)
+    finishOnHost(work);
+  if (readsAtOnce)
+    streams.enqueue(work, writing);
+  else
+    streams.enqueue(work, {reading, writing});
+  if (completes)
+    finishOnHost(work);
+
+  noteWrittenOutOfView(context, state, writing, call.site);
+  if (!isOnHost(to) && from != End::Device && !has(Key::Rows) && values.asConstant(bytes) &&
+      mostBytes <= LargestTrackedCopy)
+    storage.copy(value(Key::To), value(Key::From), bytes);
+}
+
+void ModelledCall::copyBatch() {
+  const int64_t count = state.constraints.exactly(values, value(Key::Count)).value_or(1);
+  const bool isInStreamOrder = operands.holds(effect, Key::Always);
+  std::vector<Touch> touches;
+  for (int64_t index = 0; index < std::min(count, MostBatchEntries); ++index) {
+    const auto entry = [&](Key key) {
+      return storage.load(values.add(value(key), index * WordSize));
+    };
+    if (isInStreamOrder)
+      addTouch(context, state, touches, entry(Key::From), entry(Key::Bytes), Mode::Read, "");
+    addTouch(context, state, touches, entry(Key::To), entry(Key::Bytes), Mode::Write, "");
+  }
+  for (const Touch &touch : touches)
+    noteWrittenOutOfView(context, state, touch, call.site);
+  streams.enqueue(operation(), touches);
+}
+
+void ModelledCall::fill() {
+  const Value bytes = value(Key::Bytes, values.constant(1));
+  Touch writing = touch(Key::To, Mode::Write, bytes);
+  if (has(Key::Rows))
+    writing.footprint =
+        Footprint::pitched(values, value(Key::To), bytes, value(Key::ToPitch), value(Key::Rows));
+  const Space space = storage.spaceOf(value(Key::To));
+  const bool isBlocking = operands.holds(effect, Key::Blocking);
+  writing.mayBeStaged = isBlocking && space == Space::Unknown;
+  const Operation work = operation();
+  streams.enqueue(work, writing);
+  if (isBlocking && (space == Space::Pinned || (space == Space::Managed && !context.isStrict)))
+    finishOnHost(work);
+  noteWrittenOutOfView(context, state, writing, call.site);
+}
+
+void ModelledCall::launch() {
+  Launch launch{.operation = operation(), .kernel = value(Key::Function)};
+  if (has(Key::Grid) && has(Key::Block))
+    launch.shape = {value(Key::Grid), value(Key::Block)};
+  const ir::Function *kernel = values.kind(launch.kernel) == Kind::Function
+                                   ? &context.program.function(values[launch.kernel].number)
+                                   : nullptr;
+  if (const std::optional<int64_t> first =
+          values.asConstant(value(Key::FirstArgument, values.fresh()))) {
+    for (size_t index = *first + call.hasThis(); index < call.arguments.size(); ++index)
+      launch.arguments.push_back({operands.argument(index), call.argumentText(index)});
+  } else if (has(Key::ArgumentArray)) {
+    // Without a signature, the array goes on for as long as it points to variables.
+    const size_t count = kernel ? kernel->parameters.size() : MostUnknownArguments;
+    for (size_t index = 0; index < count; ++index) {
+      const Value place = settle(
+          context, state, storage.load(values.add(value(Key::ArgumentArray), index * WordSize)));
+      if (!kernel && (place == Value{} || (values.kind(place) == Kind::Initial)))
+        break;
+      const ir::TypeId type = kernel ? kernel->parameters[index].type : ir::None;
+      const bool isKnown = kernel || state.memory.find(values.base(place));
+      launch.arguments.push_back({context.program.type(type).isAggregate() ? place
+                                  : isKnown ? storage.load(place, type)
+                                            : Value{}});
+    }
+  }
+  enqueueKernel(interpreter, state, launch);
+}
+
+void ModelledCall::launchGraph() {
+  const Operation work = operation();
+  const Value executable = value(Key::Handle);
+  const auto graph = context.graphs.find(value(Key::Graph));
+  // Launches of one executable follow each other.
+  streams.link(executable, *work.stream);
+  if (graph == context.graphs.end()) {
+    streams.enqueue(work, {});
+  } else {
+    streams.enqueue(work, graph->second);
+    for (const Touch &touch : graph->second)
+      noteWrittenOutOfView(context, state, touch, call.site);
+  }
+  streams.link(*work.stream, executable);
+}
+
+} // namespace streamtidy::engine

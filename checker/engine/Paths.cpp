@@ -1,0 +1,188 @@
+// What follows from taking a branch, and how a merged state is taken apart again.
+
+#include "engine/Paths.h"
+
+#include "engine/Captures.h"
+#include "engine/Resources.h"
+#include "engine/Streams.h"
+
+namespace streamtidy::engine {
+namespace {
+
+constexpr size_t MostSplits = 16;
+constexpr int64_t ErrorNotReady = 600;
+
+bool takeSide(Context &context, Constraints &constraints, Literal literal) {
+  if (const Interval *side = constraints.find(literal.choice))
+    return side->low == literal.side;
+  const Choice &choice = context.choices[context.values[literal.choice].number];
+  return constraints.assume(context.values, literal.choice, literal.side) &&
+         llvm::all_of(choice.facts[literal.side], [&](const Fact &fact) {
+           return constraints.assumeWithin(context.values, fact.form, fact.range);
+         });
+}
+
+llvm::ArrayRef<Value> openedBy(const Context &context, Literal literal) {
+  return context.choices[context.values[literal.choice].number].openChoices[literal.side];
+}
+
+/// Whether one side of each choice is consistent with the constraints, looking at them one by one.
+bool eachHasSide(Context &context, Constraints &constraints, llvm::ArrayRef<Value> choices,
+                 unsigned depth = 0) {
+  constexpr unsigned DeepestChoice = 3;
+  for (Value choice : choices) {
+    llvm::SmallVector<Constraints, 2> possible;
+    for (const bool side : {true, false}) {
+      Constraints trial = constraints;
+      if (takeSide(context, trial, {choice, side}) &&
+          (depth == DeepestChoice ||
+           eachHasSide(context, trial, openedBy(context, {choice, side}), depth + 1)))
+        possible.push_back(std::move(trial));
+    }
+    if (possible.empty())
+      return false;
+    if (possible.size() == 1)
+      constraints = std::move(possible.front());
+  }
+  return true;
+}
+
+Value settleUnder(Values &values, const Constraints &constraints, Value value) {
+  if (values[value].choiceCount == 0)
+    return value;
+  return values.rewrite(
+      value, [](const Node &node) { return node.choiceCount > 0; },
+      [&](Value atom) -> std::optional<Value> {
+        const Node &node = values[atom];
+        const Interval *side =
+            node.kind == Kind::Select ? constraints.find(node.operand(0)) : nullptr;
+        if (!side)
+          return std::nullopt;
+        return settleUnder(values, constraints, node.operand(side->low ? 1 : 2));
+      });
+}
+
+std::optional<Value> outermostChoice(const Values &values, Value value) {
+  while (values[value].choiceCount > 0) {
+    const Node &node = values[value];
+    if (node.kind == Kind::Select)
+      return node.operand(0);
+    value =
+        llvm::find_if(node.terms, [&](Term t) { return values[t.value].choiceCount > 0; })->value;
+  }
+  return std::nullopt;
+}
+
+/// On an error path the program has other worries than order, and a failed wait causes no race.
+void fail(Context &context, State &state, Value status) {
+  Streams(context, state).forget();
+  Captures(context, state).undoBegin(status);
+  Resources(context, state).noteFailure(status);
+  state.hasFailed = true;
+}
+
+} // namespace
+
+bool assume(Context &context, State &state, Value condition, bool isTrue) {
+  Values &values = context.values;
+  if (!state.constraints.assume(values, condition, isTrue))
+    return false;
+  const std::optional<Value> status =
+      values.findAtom(condition, [&](Value atom) { return values.kind(atom) == Kind::Status; });
+  if (!status) {
+    Streams(context, state).learnEquality(condition);
+    Resources(context, state).noteDecision(condition);
+    return true;
+  }
+  if (static_cast<StatusKind>(values[*status].number) == StatusKind::Query) {
+    if (state.constraints.truth(values, values.add(*status, -ErrorNotReady)) == true)
+      Streams(context, state).dropFollowedBy(*status);
+    return true;
+  }
+  if (state.constraints.truth(values, *status) != true)
+    return true;
+  fail(context, state, *status);
+  return context.observer.followsErrorPaths() || !state.held.empty() || !state.captures.empty();
+}
+
+Value settle(Context &context, const State &state, Value value) {
+  return settleUnder(context.values, state.constraints, value);
+}
+
+void decide(Context &context, State state, Value value, States &decided) {
+  States open;
+  open.push_back(std::move(state));
+  for (size_t splits = 0; !open.empty();) {
+    State current = open.pop_back_val();
+    const std::optional<Value> choice =
+        outermostChoice(context.values, settle(context, current, value));
+    if (!choice || ++splits > MostSplits) {
+      decided.push_back(std::move(current));
+      continue;
+    }
+    context.steps += 4;
+    llvm::erase(current.openChoices, *choice);
+    State other = current;
+    for (auto [branch, side] : {std::pair(&other, false), std::pair(&current, true)}) {
+      if (!takeSide(context, branch->constraints, {*choice, side}))
+        continue;
+      llvm::append_range(branch->openChoices, openedBy(context, {*choice, side}));
+      open.push_back(std::move(*branch));
+    }
+  }
+}
+
+llvm::SmallVector<std::pair<Value, Guard>, 1> variants(Context &context, const State &state,
+                                                       Value value) {
+  Values &values = context.values;
+  llvm::SmallVector<std::pair<Value, Guard>, 1> found;
+  llvm::SmallVector<std::pair<Value, Guard>, 1> open{{settle(context, state, value), {}}};
+  while (!open.empty() && found.size() < MostSplits) {
+    const auto [current, guard] = open.pop_back_val();
+    const std::optional<Value> choice = outermostChoice(values, current);
+    if (!choice) {
+      found.emplace_back(current, guard);
+      continue;
+    }
+    for (const bool side : {true, false}) {
+      Constraints only;
+      if (only.assume(values, *choice, side))
+        open.emplace_back(settleUnder(values, only, current), guard)
+            .second.push_back({*choice, side});
+    }
+  }
+  return found;
+}
+
+bool restsOnGuess(const Context &context, const Constraints &constraints, Value since) {
+  return llvm::any_of(constraints.facts(), [&](const Fact &fact) {
+    return fact.form >= since && context.values.is(fact.form, Blurred);
+  });
+}
+
+std::optional<Constraints> witness(Context &context, const State &state,
+                                   llvm::ArrayRef<Literal> guard) {
+  context.steps += 1 + guard.size() + state.openChoices.size();
+  Constraints constraints = state.constraints;
+  std::vector<Value> open = state.openChoices;
+  for (Literal literal : llvm::reverse(guard)) {
+    if (!takeSide(context, constraints, literal))
+      return std::nullopt;
+    llvm::append_range(open, openedBy(context, literal));
+  }
+  if (!guard.empty() && restsOnGuess(context, constraints))
+    return std::nullopt;
+  if (!eachHasSide(context, constraints, open))
+    return std::nullopt;
+  return constraints;
+}
+
+bool mayHold(Context &context, const State &state, llvm::ArrayRef<Literal> guard) {
+  if (guard.empty())
+    return true;
+  Constraints constraints = state.constraints;
+  return llvm::all_of(llvm::reverse(guard),
+                      [&](Literal literal) { return takeSide(context, constraints, literal); });
+}
+
+} // namespace streamtidy::engine

@@ -1,0 +1,42 @@
+// Forking, merging and re-splitting of paths.
+
+#pragma once
+
+#include "engine/Context.h"
+
+namespace streamtidy::engine {
+
+/// Narrows the path to where the condition holds or does not, and acts on what that says about
+/// earlier calls: a failure undoes an acquisition, a successful query orders. False if the path
+/// does not exist, or is an error path with nothing left to lose.
+[[nodiscard]] bool assume(Context &context, State &state, Value condition, bool isTrue);
+
+/// The value with the choices that this path has decided filled in.
+Value settle(Context &context, const State &state, Value value);
+
+/// Splits the state until the value no longer depends on a merge, as far as that is cheap.
+void decide(Context &context, State state, Value value, States &decided);
+
+/// The values that this may be, each with the guard under which it is.
+llvm::SmallVector<std::pair<Value, Guard>, 1> variants(Context &context, const State &state,
+                                                       Value value);
+
+/// The constraints of a real path through this state on which the guard holds, if there is one.
+std::optional<Constraints> witness(Context &context, const State &state,
+                                   llvm::ArrayRef<Literal> guard);
+
+/// A cheaper test than `witness` that may say yes too often.
+bool mayHold(Context &context, const State &state, llvm::ArrayRef<Literal> guard);
+
+/// Whether the path branched on a blurred value that is newer than `since`.
+bool restsOnGuess(const Context &context, const Constraints &constraints, Value since = {});
+
+enum class MergePoint : uint8_t {
+  Block,
+  Return, ///< A zero result stays apart from any other, since the caller is about to test it.
+};
+
+/// Merges the states that agree on failure, unwinding and captures, and bounds their number.
+void merge(Context &context, States &states, MergePoint point = MergePoint::Block);
+
+} // namespace streamtidy::engine

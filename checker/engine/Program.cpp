@@ -1,0 +1,258 @@
+// Binds models to functions and propagates their abilities up the call graph.
+
+#include "engine/Program.h"
+
+#include <llvm/ADT/Sequence.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <map>
+
+namespace streamtidy::engine {
+namespace {
+
+using EffectKind = models::Effect::Kind;
+using models::TypeRole;
+using OperandKind = ir::Operand::Kind;
+using TypeKind = ir::Type::Kind;
+
+uint8_t abilitiesOf(const models::Effect &effect) {
+  switch (effect.kind) {
+  case EffectKind::Set:
+  case EffectKind::Keep:
+  case EffectKind::HostAccess:
+  case EffectKind::HostCopy:
+  case EffectKind::HostFill:
+  case EffectKind::LastError:
+  case EffectKind::ThreadIndex:
+  case EffectKind::Atomic:
+    return 0;
+  case EffectKind::Allocate:
+    return effect.word(models::Key::Memory) == "pageable" ? 0 : UsesCuda | Creates;
+  case EffectKind::Create:
+  case EffectKind::Pin:
+    return UsesCuda | Creates;
+  case EffectKind::FreeHost:
+    return effect.find(models::Key::Blocking) ? UsesCuda | Waits : 0;
+  case EffectKind::Copy:
+    return effect.find(models::Key::Blocking) ? UsesCuda | Waits : UsesCuda;
+  case EffectKind::Release:
+  case EffectKind::Free:
+  case EffectKind::Unpin:
+  case EffectKind::Record:
+  case EffectKind::Wait:
+  case EffectKind::HostWait:
+  case EffectKind::Query:
+  case EffectKind::EndCapture:
+    return UsesCuda | Waits;
+  default:
+    return UsesCuda;
+  }
+}
+
+uint8_t abilitiesOf(const models::FunctionModel &model) {
+  uint8_t abilities = 0;
+  for (const models::Effect &effect : model.effects)
+    abilities |= abilitiesOf(effect);
+  return abilities;
+}
+
+uint8_t bit(TypeRole role) { return 1U << static_cast<unsigned>(role); }
+
+} // namespace
+
+bool hasWord(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> stems) {
+  for (size_t index = 0; index < name.size(); ++index) {
+    const bool startsWord = index == 0 || !llvm::isAlpha(name[index - 1]) ||
+                            (llvm::isUpper(name[index]) &&
+                             (llvm::isLower(name[index - 1]) ||
+                              (index + 1 < name.size() && llvm::isLower(name[index + 1]))));
+    if (startsWord && llvm::any_of(stems, [&](llvm::StringRef stem) {
+          return name.drop_front(index).starts_with_insensitive(stem);
+        }))
+      return true;
+  }
+  return false;
+}
+
+llvm::StringRef unqualified(llvm::StringRef name) {
+  const size_t separator = name.rfind("::");
+  return separator == llvm::StringRef::npos ? name : name.drop_front(separator + 2);
+}
+
+bool isNamedLikeWait(llvm::StringRef name) {
+  return hasWord(unqualified(name),
+                 {"sync", "wait", "await", "barrier", "flush", "join", "fence", "drain", "finish"});
+}
+
+Program::Program(const ir::Module &module, const models::ModelSet &models)
+    : module(module), models(models), infos(module.functions.size()),
+      typeRoles(module.types.size()), schedules(module.functions.size()) {
+  bindModels();
+  propagateAbilities();
+  findConstantGlobals();
+}
+
+void Program::bindModels() {
+  std::map<std::string, std::pair<const models::FunctionModel *, std::string>> unfitted;
+  std::vector<const models::FunctionModel *> fitted;
+  for (auto [function, info] : llvm::zip(module.functions, infos)) {
+    for (ir::FunctionId overridden : function.overrides)
+      infos[overridden].isOverridden = true;
+    const models::ModelSet::Match match = models.find(module, function);
+    if (match.misfit)
+      unfitted.try_emplace(match.misfit->position, match.misfit, match.cause);
+    if (!match.model) {
+      if (!function.hasBody() && function.side != ir::Function::Side::Kernel)
+        info.abilities =
+            (function.isSystem ? 0 : CallsUnseen) | (isNamedLikeWait(function.name) ? Waits : 0);
+      continue;
+    }
+    fitted.push_back(match.model);
+    info.abilities = abilitiesOf(*match.model);
+    for (const models::Effect &effect : match.model->effects)
+      if (effect.kind == EffectKind::DuringCapture)
+        info.duringCapture = &effect;
+    if (!info.duringCapture)
+      info.model = match.model;
+  }
+  // A model that fits one overload need not fit the others.
+  for (const auto &[position, misfit] : unfitted)
+    if (!llvm::is_contained(fitted, misfit.first))
+      misfits.push_back(position + ": " + misfit.second);
+}
+
+uint8_t Program::abilities(const ir::Function &function, const ir::Instruction &instruction) const {
+  if (instruction.opcode == ir::Opcode::Launch)
+    return UsesCuda;
+  if (instruction.opcode != ir::Opcode::Call)
+    return 0;
+  const ir::CallSite &site = function.callSites[instruction.index];
+  const ir::Operand &callee = instruction.operands[0];
+  if (callee.kind == OperandKind::Function)
+    return infos[callee.value].abilities | (site.isVirtual ? CallsPointer : 0);
+  if (const models::FunctionModel *model = modelOfPointer(site.pointerName))
+    return abilitiesOf(*model);
+  return CallsPointer | (isNamedLikeWait(site.pointerName) ? Waits : 0);
+}
+
+void Program::propagateAbilities() {
+  // Whoever names a function or a table may call it, so those are edges too.
+  std::vector<std::vector<ir::FunctionId>> users(infos.size());
+  for (auto [id, function] : llvm::enumerate(module.functions)) {
+    if (infos[id].model)
+      continue;
+    for (ir::FunctionId overridden : function.overrides)
+      users[id].push_back(overridden);
+    for (const ir::Block &block : function.blocks) {
+      for (const ir::Instruction &instruction : block.instructions) {
+        infos[id].abilities |= abilities(function, instruction);
+        for (auto [index, operand] : llvm::enumerate(instruction.operands)) {
+          if (operand.kind != OperandKind::Function)
+            continue;
+          users[operand.value].push_back(id);
+          if (index > 0 || instruction.opcode != ir::Opcode::Call)
+            infos[operand.value].isAddressTaken = true;
+          else if (static_cast<size_t>(operand.value) != id)
+            infos[operand.value].hasCaller = true;
+        }
+      }
+    }
+  }
+  auto changed = llvm::to_vector(llvm::seq<ir::FunctionId>(infos.size()));
+  while (!changed.empty()) {
+    const ir::FunctionId callee = changed.pop_back_val();
+    if (function(callee).side == ir::Function::Side::Kernel)
+      continue;
+    for (ir::FunctionId user : users[callee]) {
+      if (infos[callee].abilities & ~infos[user].abilities) {
+        infos[user].abilities |= infos[callee].abilities;
+        changed.push_back(user);
+      }
+    }
+  }
+}
+
+void Program::findConstantGlobals() {
+  std::vector<bool> mayChange(module.globals.size());
+  for (auto [id, function] : llvm::enumerate(module.functions))
+    for (const ir::Block &block : function.blocks)
+      for (const ir::Instruction &instruction : block.instructions)
+        for (const ir::Operand &operand : instruction.operands)
+          if (operand.kind == OperandKind::Global && instruction.opcode != ir::Opcode::Load &&
+              module.globals[operand.value].initializer != id)
+            mayChange[operand.value] = true;
+  for (auto [id, global] : llvm::enumerate(module.globals)) {
+    const bool isSetOnFirstUse = global.isFunctionLocal && global.initializer == ir::None;
+    const bool isNeverWritten = !mayChange[id] && !global.isExternal;
+    constantGlobals.push_back(global.isDefined && global.space == ir::Global::Space::Host &&
+                              (isNeverWritten || (global.isConst && !isSetOnFirstUse)));
+  }
+}
+
+const Schedule &Program::schedule(ir::FunctionId id) const {
+  if (!schedules[id])
+    schedules[id] = std::make_unique<Schedule>(function(id));
+  return *schedules[id];
+}
+
+const models::FunctionModel *Program::modelOfPointer(llvm::StringRef name) const {
+  auto [entry, isNew] = pointerModels.try_emplace(name);
+  // A member such as `free` or `read` in a table of functions is not the C library's.
+  if (isNew && !name.empty())
+    if (const models::FunctionModel *model = models.findByName(name); model && abilitiesOf(*model))
+      entry->second = model;
+  return entry->second;
+}
+
+const ir::Type &Program::type(ir::TypeId id) const {
+  static const ir::Type Void;
+  return id == ir::None ? Void : module.types[id];
+}
+
+uint8_t Program::rolesOf(const ir::Type &given) const {
+  const ir::Type &element = type(given.element);
+  uint8_t roles = 0;
+  if (given.kind == TypeKind::Record || given.isReference) {
+    const ir::Type &record = given.isReference ? element : given;
+    if (models.hasRole(record.name, TypeRole::StreamWrapper))
+      roles |= bit(TypeRole::StreamWrapper);
+  }
+  if (given.kind == TypeKind::Pointer) {
+    roles |= bit(TypeRole::Address);
+    if (!given.isReference && models.hasRole(element.name, TypeRole::Stream))
+      roles |= bit(TypeRole::Stream);
+    const bool isNumber = element.kind == TypeKind::Float || element.kind == TypeKind::Bool ||
+                          (element.kind == TypeKind::Integer && element.name != "char");
+    if (!given.isReference && (isNumber || element.kind == TypeKind::Void ||
+                               models.hasRole(element.name, TypeRole::Element)))
+      roles |= bit(TypeRole::Element);
+  }
+  if (llvm::any_of(given.aliases,
+                   [&](llvm::StringRef alias) { return models.hasRole(alias, TypeRole::Address); }))
+    roles |= bit(TypeRole::Address) | bit(TypeRole::Element);
+  return roles;
+}
+
+bool Program::has(ir::TypeId id, TypeRole role) const {
+  if (id == ir::None)
+    return false;
+  if (!typeRoles[id])
+    typeRoles[id] = rolesOf(type(id));
+  return *typeRoles[id] & bit(role);
+}
+
+bool Program::isHandle(ir::TypeId id) const {
+  return type(id).kind == TypeKind::Pointer && pointee(id).kind == TypeKind::Record &&
+         pointee(id).size == 0;
+}
+
+bool Program::isStatus(ir::TypeId id) const {
+  const auto isErrorName = [](llvm::StringRef name) {
+    return name.contains_insensitive("result") || name.contains_insensitive("status") ||
+           name.contains_insensitive("error");
+  };
+  return type(id).kind == TypeKind::Enum &&
+         (isErrorName(type(id).name) || llvm::any_of(type(id).aliases, isErrorName));
+}
+
+} // namespace streamtidy::engine

@@ -1,0 +1,83 @@
+// A module bound to its models, with what can be known of each function without running it.
+
+#pragma once
+
+#include "engine/Schedule.h"
+#include "models/ModelSet.h"
+
+#include <memory>
+
+namespace streamtidy::engine {
+
+/// What a call may do, through everything that it may call in turn.
+enum Ability : uint8_t {
+  UsesCuda = 1,     ///< Acquires, enqueues, orders or captures.
+  Waits = 2,        ///< Orders or releases, by a model or by the name of an unseen callee.
+  CallsUnseen = 4,  ///< Calls project code that has no body here.
+  CallsPointer = 8, ///< Makes a virtual or indirect call.
+  Creates = 16,     ///< Makes a stream or an allocation, which a field may keep.
+};
+
+struct FunctionInfo {
+  const models::FunctionModel *model = nullptr; ///< Stands in for the body.
+  const models::Effect *duringCapture = nullptr;
+  uint8_t abilities = 0;
+  bool hasCaller = false;
+  bool isAddressTaken = false;
+  bool isOverridden = false;
+};
+
+/// Whether one of the words of a camelCase or snake_case name starts with one of the stems.
+bool hasWord(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> stems);
+bool isNamedLikeWait(llvm::StringRef name);
+/// `a::B::run` is `run`.
+llvm::StringRef unqualified(llvm::StringRef name);
+
+class Program {
+public:
+  Program(const ir::Module &module, const models::ModelSet &models);
+
+  const ir::Module &module;
+  const models::ModelSet &models;
+
+  const ir::Function &function(ir::FunctionId id) const { return module.functions[id]; }
+  const FunctionInfo &info(ir::FunctionId id) const { return infos[id]; }
+  const Schedule &schedule(ir::FunctionId id) const;
+  uint8_t abilities(const ir::Function &function, const ir::Instruction &instruction) const;
+  const models::FunctionModel *modelOfPointer(llvm::StringRef name) const;
+  /// Mistakes in users' models that only show against this module, as `file:line:column: cause`.
+  llvm::ArrayRef<std::string> modelErrors() const { return misfits; }
+
+  /// A void type for ir::None.
+  const ir::Type &type(ir::TypeId id) const;
+  const ir::Type &pointee(ir::TypeId id) const { return type(type(id).element); }
+  bool isStream(ir::TypeId id) const { return has(id, models::TypeRole::Stream); }
+  /// The class or a reference to it.
+  bool isStreamWrapper(ir::TypeId id) const { return has(id, models::TypeRole::StreamWrapper); }
+  /// A pointer, or an integer that holds an address.
+  bool isAddress(ir::TypeId id) const { return has(id, models::TypeRole::Address); }
+  /// A pointer to data, as opposed to a handle, a descriptor or a string.
+  bool isBuffer(ir::TypeId id) const { return has(id, models::TypeRole::Element); }
+  bool isHandle(ir::TypeId id) const;
+  /// An enumeration that is named like an error code.
+  bool isStatus(ir::TypeId id) const;
+
+  /// Whether the global keeps the value that its initializer gave it.
+  bool isConstant(ir::GlobalId id) const { return constantGlobals[id]; }
+
+private:
+  bool has(ir::TypeId id, models::TypeRole role) const;
+  uint8_t rolesOf(const ir::Type &type) const;
+  void bindModels();
+  void propagateAbilities();
+  void findConstantGlobals();
+
+  std::vector<FunctionInfo> infos;
+  std::vector<std::string> misfits;
+  std::vector<bool> constantGlobals;
+  mutable std::vector<std::optional<uint8_t>> typeRoles;
+  mutable std::vector<std::unique_ptr<Schedule>> schedules;
+  mutable llvm::StringMap<const models::FunctionModel *> pointerModels;
+};
+
+} // namespace streamtidy::engine

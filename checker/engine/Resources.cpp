@@ -1,0 +1,203 @@
+// A resource has an owner as long as anything that outlives the invocation can reach it.
+
+#include "engine/Resources.h"
+
+#include "engine/Paths.h"
+#include "engine/Storage.h"
+
+namespace streamtidy::engine {
+namespace {
+
+constexpr size_t MostHeld = 128;
+
+class LeakSearch {
+public:
+  LeakSearch(Context &context, FrameId frame, Value born, std::optional<Value> destination,
+             States &exits)
+      : context(context), values(context.values), frame(frame), born(born),
+        destination(destination), exits(exits) {}
+
+  void run() {
+    std::vector<std::vector<Resource>> lost(exits.size());
+    for (auto [state, lostHere] : llvm::zip(exits, lost))
+      lostHere = takeLost(state);
+    for (auto [state, lostHere] : llvm::zip(exits, lost))
+      for (const Resource &resource : lostHere)
+        if (isLeak(state, resource))
+          report(state, resource);
+  }
+
+private:
+  bool outlivesInvocation(Value base) const {
+    const Traits &traits = values.traits(base);
+    if (values.kind(base) == Kind::Hidden)
+      return false;
+    return values.kind(base) != Kind::Object || base < born || traits.space == Space::Static ||
+           traits.hasEscaped;
+  }
+
+  bool isOwned(const Reach &reach, const Resource &resource) const {
+    // A mapping or a registration is undone by whoever has its address.
+    const Value key = values.base(resource.releaseKey);
+    const bool isKeyOwned = key != resource.handle && values.kind(key) == Kind::Object &&
+                            values.traits(key).space != Space::Stack &&
+                            (key < born || reach.contains(key));
+    return isKeyOwned || reach.contains(resource.handle);
+  }
+
+  std::vector<Resource> takeLost(State &state) {
+    if (state.held.empty() || state.held.back().handle < born)
+      return {};
+    context.steps += state.memory.objects().size() / 2;
+    Reach reach(context, state);
+    reach.add(state.returned);
+    if (destination && !state.isUnwinding)
+      reach.add(*destination);
+    if (state.isUnwinding)
+      reach.add(state.exception.address);
+    for (const Memory::Entry &object : state.memory.objects())
+      if (outlivesInvocation(object.base))
+        reach.add(object.base);
+    std::vector<Resource> lost;
+    llvm::erase_if(state.held, [&](const Resource &resource) {
+      if (resource.handle < born)
+        return false;
+      if (!isOwned(reach, resource)) {
+        lost.push_back(resource);
+        return true;
+      }
+      if (!state.hasFailed && !state.isUnwinding)
+        keptBySuccess.insert(resource.handle.id);
+      return false;
+    });
+    return lost;
+  }
+
+  /// False, a null pointer or a code other than zero, where another exit returns something else.
+  bool returnsFailure(const State &state, const Constraints &path) const {
+    const ir::Type &type = context.program.type(context.functionAt(frame).returnType);
+    const bool isCode = type.kind == ir::Type::Kind::Integer || type.kind == ir::Type::Kind::Enum;
+    if (!isCode && type.kind != ir::Type::Kind::Bool && type.kind != ir::Type::Kind::Pointer)
+      return false;
+    const std::optional<int64_t> result = path.exactly(values, state.returned);
+    return result && (*result != 0) == isCode && llvm::any_of(exits, [&](const State &other) {
+             return !other.isUnwinding && other.returned != values.constant(*result);
+           });
+  }
+
+  bool isLeak(const State &state, const Resource &resource) {
+    if (!context.settled.contains(resource.handle.id) &&
+        !keptBySuccess.contains(resource.handle.id))
+      return false;
+    const std::optional<Constraints> path = witness(context, state, resource.guard);
+    if (!path || restsOnGuess(context, *path, resource.handle))
+      return false;
+    if (resource.hasStepFailed || state.isUnwinding || returnsFailure(state, *path))
+      return true;
+    // An early `return` from a function that reports nothing, after a call's answer.
+    const bool isLastReturn = llvm::none_of(exits, [&](const State &other) {
+      return !other.isUnwinding &&
+             other.exit.instruction->location > state.exit.instruction->location;
+    });
+    const ir::Type &type = context.program.type(context.functionAt(frame).returnType);
+    const bool hasCode = type.kind != ir::Type::Kind::Void && !type.isAggregate();
+    return resource.step.isValid() && !isLastReturn &&
+           (!hasCode || !path->exactly(values, state.returned));
+  }
+
+  void report(State &state, const Resource &resource) {
+    Storage storage(context, state);
+    const bool isCurrent = storage.load(storage.hidden("context")) == resource.handle;
+    context.observer.onLeak(context, {resource, frame,
+                                      state.isUnwinding ? state.exception.thrown : state.exit,
+                                      state.isUnwinding, isCurrent});
+  }
+
+  Context &context;
+  Values &values;
+  FrameId frame;
+  Value born;
+  std::optional<Value> destination;
+  States &exits;
+  llvm::DenseSet<uint32_t> keptBySuccess;
+};
+
+} // namespace
+
+void Resources::acquire(Resource resource) {
+  if (state.held.size() >= MostHeld)
+    state.held.erase(state.held.begin());
+  state.held.push_back(std::move(resource));
+}
+
+void Resources::release(Value key, llvm::StringRef releaser) {
+  const auto named = llvm::find_if(llvm::reverse(state.held), [&](const Resource &resource) {
+    return resource.releaseKey == key;
+  });
+  const std::optional<Value> handle =
+      named == state.held.rend() ? std::nullopt : std::optional(named->handle);
+  const auto mayBeMeant = [&](const Resource &resource) {
+    if (key == Value{} && resource.releaseKey == resource.handle)
+      return false;
+    return values.is(key, Vague) || values[key].choiceCount > 0 ||
+           llvm::is_contained(values.traits(key).candidates, resource.handle) ||
+           (resource.releaseKey != resource.handle && releaser.starts_with(resource.releaser));
+  };
+  llvm::erase_if(state.held, [&](const Resource &resource) {
+    if (handle ? resource.handle != handle : !mayBeMeant(resource))
+      return false;
+    context.settled.insert(resource.handle.id);
+    return true;
+  });
+}
+
+bool Resources::handOn(const Reach &reach) {
+  for (Value atom : reach.atoms())
+    if (values.kind(atom) == Kind::Object && values.traits(atom).space != Space::Stack)
+      values.editTraits(atom).hasEscaped = true;
+  const size_t before = state.held.size();
+  llvm::erase_if(state.held, [&](const Resource &resource) {
+    if (!reach.contains(resource.handle) && !reach.contains(resource.releaseKey))
+      return false;
+    context.settled.insert(resource.handle.id);
+    return true;
+  });
+  return state.held.size() != before;
+}
+
+void Resources::noteFailure(Value status) {
+  const auto kind = static_cast<StatusKind>(values[status].number);
+  llvm::erase_if(state.held, [&](const Resource &resource) {
+    // The last error may be the acquisition's own, and after a failed release little can be done.
+    return resource.status == status || (kind == StatusKind::Release && !resource.hasStepFailed) ||
+           (kind == StatusKind::LastError &&
+            state.constraints.exactly(values, resource.status) != 0);
+  });
+  for (Resource &resource : state.held) {
+    if (!resource.hasStepFailed)
+      resource.step = values.traits(status).origin;
+    resource.hasStepFailed = true;
+  }
+}
+
+void Resources::noteDecision(Value condition) {
+  if (state.held.empty())
+    return;
+  const std::optional<Value> answer = values.findAtom(condition, [&](Value atom) {
+    return values.kind(atom) != Kind::Object && values.traits(atom).origin.isValid();
+  });
+  for (Resource &resource : state.held)
+    if (answer && !resource.hasStepFailed && *answer > resource.handle)
+      resource.step = values.traits(*answer).origin;
+}
+
+void checkLeaks(Context &context, FrameId frame, Value born, std::optional<Value> destination,
+                States &exits) {
+  const auto holdsNew = [&](const State &state) {
+    return !state.held.empty() && state.held.back().handle >= born;
+  };
+  if (context.functionAt(frame).name != "main" && llvm::any_of(exits, holdsNew))
+    LeakSearch(context, frame, born, destination, exits).run();
+}
+
+} // namespace streamtidy::engine

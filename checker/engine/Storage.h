@@ -1,0 +1,54 @@
+// Typed reads and writes of a path's memory.
+
+#pragma once
+
+#include "engine/Context.h"
+
+namespace streamtidy::engine {
+
+/// Gives an unknown value what its type implies.
+void applyType(Context &context, Value value, ir::TypeId type);
+Value unknownOfType(Context &context, ir::TypeId type, Site origin = {});
+
+class Storage {
+public:
+  Storage(Context &context, State &state)
+      : context(context), values(context.values), state(state) {}
+
+  /// ir::None stands for a pointer-sized word.
+  Value load(Value address, ir::TypeId type = ir::None);
+  void store(Value address, Value value, ir::TypeId type = ir::None);
+  void copy(Value to, Value from, Value bytes);
+  void zero(Value address, Value bytes);
+  /// The bytes hold nothing any more; all of the object, if that is what they are.
+  void discard(Value address, std::optional<int64_t> bytes = std::nullopt);
+
+  enum class Keep : uint8_t { Nothing, Handles };
+  /// Something out of view wrote the bytes. Code that updates a record rarely replaces the streams
+  /// and buffers that it holds, and forgetting those would make one stream look like two.
+  void havoc(Value address, int64_t bytes, Keep keep, Site writer);
+  /// How far a callee that is given this pointer may go.
+  int64_t reachOf(Value pointer, ir::TypeId pointerType) const;
+
+  /// A variable inside a library, such as the current device.
+  Value hidden(llvm::StringRef name, llvm::ArrayRef<Value> key = {}) {
+    return values.named(Kind::Hidden, name, key);
+  }
+  bool isFlagSet(Value address);
+  Space spaceOf(Value pointer);
+
+private:
+  int64_t sizeOf(ir::TypeId type) const;
+  const Cells *cellsOf(Value base) const;
+  Address locate(Value address);
+  Value loadElement(const Cells &cells, Value address, const Address &at, ir::TypeId type);
+  Value typed(Value value, Value address, ir::TypeId type);
+  void mirror(const Address &at, int64_t bytes, Value source);
+  int64_t lengthOf(Value bytes, Value address) const;
+
+  Context &context;
+  Values &values;
+  State &state;
+};
+
+} // namespace streamtidy::engine

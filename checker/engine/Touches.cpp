@@ -1,0 +1,256 @@
+// A kernel's body runs once at each launch, with the launch's arguments and symbolic thread
+// indices, so that offsets, guards, captures and struct members need no rules of their own.
+
+#include "engine/Touches.h"
+
+#include "engine/Interpreter.h"
+#include "engine/Paths.h"
+#include "engine/Resources.h"
+#include "engine/Storage.h"
+#include "engine/Streams.h"
+
+namespace streamtidy::engine {
+namespace {
+
+/// For each buffer and mode in one launch.
+constexpr size_t MostFootprints = 4;
+constexpr int64_t DimensionSize = 4;
+
+Footprint footprintOf(Context &context, const State &state, Value address, Value bytes,
+                      std::optional<Value> since, llvm::ArrayRef<Dimension> dimensions = {}) {
+  Values &values = context.values;
+  const std::optional<int64_t> size = values.asConstant(bytes);
+  if (!since || !size || (!values.is(address, Sweeping) && !values.is(address, Blurred)))
+    return Footprint::at(values, since ? atOrigin(values, address, *since) : address, bytes);
+  return sweep(values, state.constraints, address, *size, *since, dimensions);
+}
+
+bool isPrivate(const Context &context, Value base) {
+  const Recording &recording = *context.recording;
+  const Values &values = context.values;
+  if (values.kind(base) != Kind::Object)
+    return false;
+  // A kernel's by-value arguments are copies on the host's stack.
+  const Space space = values.traits(base).space;
+  if (space == Space::Stack)
+    return recording.isKernel || base >= recording.since;
+  return recording.isKernel ? space == Space::Static || space == Space::Unknown
+                            : space == Space::Heap && base >= recording.since;
+}
+
+void record(Context &context, const State &state, Value address, Value bytes, Mode mode) {
+  Recording &recording = *context.recording;
+  Touch touch{footprintOf(context, state, address, bytes, recording.since, recording.dimensions),
+              mode};
+  for (const Fact &fact : state.constraints.facts())
+    if (context.values.kind(fact.form) == Kind::Choice && fact.form < recording.since &&
+        !recording.atLaunch.find(fact.form))
+      touch.guard.push_back({fact.form, fact.range.low != 0});
+  size_t similar = 0;
+  for (const Touch &known : recording.touches) {
+    if (known.footprint.buffer != touch.footprint.buffer || known.mode != mode)
+      continue;
+    if (known.footprint == touch.footprint && (known.guard.empty() || known.guard == touch.guard))
+      return;
+    ++similar;
+  }
+  if (similar < MostFootprints)
+    recording.touches.push_back(std::move(touch));
+}
+
+void setUpIndices(Context &context, State &state, const Launch &launch, Recording &recording) {
+  Values &values = context.values;
+  const auto sizeAt = [&](size_t which, int64_t axis) {
+    if (launch.shape)
+      if (const Cells *cells = state.memory.find(values.base((*launch.shape)[which]))) {
+        const Address at = values.split(values.add((*launch.shape)[which], axis * DimensionSize));
+        const Cells found =
+            slice(values, *cells, at.variable, at.constant, at.constant + DimensionSize);
+        if (!found.empty())
+          return settle(context, state,
+                        found[0].isMirror ? initialValue(values, found[0].value) : found[0].value);
+      }
+    return axis == 0 ? values.fresh() : values.constant(1);
+  };
+  for (int64_t axis = 0; axis < 3; ++axis) {
+    // The block's size bounds threadIdx, and the grid's bounds blockIdx.
+    for (const size_t level : {0, 1}) {
+      Value count = sizeAt(1 - level, axis);
+      if (values[count].choiceCount > 0 || values.is(count, Vague))
+        count = values.fresh();
+      recording.indices[6 + 3 * level + axis] = count;
+      const std::optional<int64_t> known = values.asConstant(count);
+      if (known && *known <= 1)
+        continue;
+      const Value index = values.fresh(Kind::Symbol, Sweeping);
+      values.editTraits(index).bounds = {0, known ? *known - 1 : Interval::Highest};
+      recording.indices[3 * level + axis] = index;
+      recording.dimensions.push_back({index, count});
+    }
+  }
+}
+
+/// Without a body, a pointer to const is read and any other may be written, from its start.
+void addTouchesBySignature(Context &context, State &state, const Launch &launch,
+                           const ir::Function *kernel, bool onlyReads,
+                           std::vector<Touch> &touches) {
+  Values &values = context.values;
+  const auto add = [&](Value pointer, ir::TypeId type, llvm::StringRef text) {
+    const bool isRead = onlyReads || context.program.pointee(type).isConst;
+    if (!onlyReads || llvm::none_of(touches, [&](const Touch &t) {
+          return t.footprint.buffer == values.base(pointer);
+        }))
+      addTouch(context, state, touches, pointer, values.constant(1),
+               isRead ? Mode::Read : Mode::Write, text);
+  };
+  for (auto [index, argument] : llvm::enumerate(launch.arguments)) {
+    if (!kernel || index >= kernel->parameters.size()) {
+      const Traits &traits = values.traits(values.base(argument.value));
+      if (!isPageable(traits.space) && (traits.space != Space::Unknown || traits.isPointer))
+        add(argument.value, ir::None, argument.text);
+      continue;
+    }
+    const ir::TypeId type = kernel->parameters[index].type;
+    if (context.program.isAddress(type))
+      add(argument.value, type, argument.text);
+    for (ir::FieldId id : context.program.type(type).fields) {
+      const ir::Field &field = context.program.module.fields[id];
+      if (context.program.isAddress(field.type))
+        add(Storage(context, state).load(values.add(argument.value, field.offset), field.type),
+            field.type, "");
+    }
+  }
+}
+
+/// False if the body was too long to run to its end.
+bool runRecorded(Interpreter &interpreter, const State &state, Site site, ir::FunctionId function,
+                 llvm::ArrayRef<Value> arguments, Recording &recording) {
+  State scratch{.memory = state.memory, .constraints = state.constraints};
+  recording.atLaunch = state.constraints;
+  interpreter.context.recording = &recording;
+  const bool isComplete = interpreter.runDetached(function, arguments, site, std::move(scratch));
+  interpreter.context.recording = nullptr;
+  return isComplete;
+}
+
+} // namespace
+
+bool touchMemory(Context &context, State &state, Site site, Value address, Value bytes, Mode mode) {
+  if (!context.recording && state.pending.empty())
+    return true;
+  const Value base = context.values.base(address);
+  if (context.recording) {
+    if (isPrivate(context, base))
+      return true;
+    record(context, state, address, bytes, mode);
+    return !context.recording->isKernel;
+  }
+  const auto isPending = [&](const Access &access) { return access.use->footprint.buffer == base; };
+  if (base != Value{} && llvm::any_of(state.pending, isPending))
+    Streams(context, state)
+        .accessFromHost(site,
+                        {footprintOf(context, state, address, bytes, context.sweepingSince), mode});
+  return true;
+}
+
+void releaseHostMemory(Context &context, State &state, Site site, Value pointer,
+                       llvm::StringRef text) {
+  const Value base = context.values.base(pointer);
+  if (base == Value{})
+    return;
+  const auto isPending = [&](const Access &access) {
+    return access.use->footprint.buffer == base && !access.use->capture;
+  };
+  if (llvm::any_of(state.pending, isPending)) {
+    Streams(context, state).accessFromHost(site, {Footprint::whole(base), Mode::Free, text});
+    llvm::erase_if(state.pending, isPending);
+  }
+  Storage(context, state).discard(pointer);
+}
+
+void addTouch(Context &context, const State &state, std::vector<Touch> &touches, Value address,
+              Value bytes, Mode mode, llvm::StringRef text) {
+  for (auto &[variant, guard] : variants(context, state, address))
+    if (state.constraints.truth(context.values, variant) != false)
+      touches.push_back(
+          {Footprint::at(context.values, variant, bytes), mode, text, false, std::move(guard)});
+}
+
+void noteWrittenOutOfView(Context &context, State &state, const Touch &touch, Site writer) {
+  Values &values = context.values;
+  const Footprint &footprint = touch.footprint;
+  const Space space = values.traits(footprint.buffer).space;
+  const bool isOnDevice = space == Space::Device || space == Space::Pool || space == Space::Unknown;
+  if ((touch.mode != Mode::Write && touch.mode != Mode::Atomic) ||
+      (isOnDevice && !state.memory.find(footprint.buffer)))
+    return;
+  const bool isExact =
+      footprint.shape == Footprint::Shape::Range && values.asConstant(footprint.start);
+  const Value address = isExact ? values.add(footprint.buffer, footprint.start) : footprint.buffer;
+  const std::optional<int64_t> bytes = isExact ? values.asConstant(footprint.extent) : std::nullopt;
+  const bool isKnown = bytes && *bytes > 1;
+  Storage(context, state)
+      .havoc(address,
+             isKnown ? *bytes : context.fields.bytesLeftInField(address).value_or(Cell::Endless),
+             isKnown ? Storage::Keep::Nothing : Storage::Keep::Handles, writer);
+}
+
+void enqueueKernel(Interpreter &interpreter, State &state, const Launch &launch) {
+  Context &context = interpreter.context;
+  Values &values = context.values;
+  if (context.recording || state.hasFailed)
+    return;
+  const bool isKnown = values.kind(launch.kernel) == Kind::Function;
+  const auto id = static_cast<ir::FunctionId>(values[launch.kernel].number);
+  const ir::Function *kernel = isKnown ? &context.program.function(id) : nullptr;
+
+  Recording recording{.isKernel = true, .since = values.watermark()};
+  const bool hasBody =
+      kernel && kernel->hasBody() && kernel->parameters.size() == launch.arguments.size();
+  bool isComplete = false;
+  if (hasBody) {
+    setUpIndices(context, state, launch, recording);
+    const auto arguments =
+        llvm::map_to_vector(launch.arguments, [](const Launch::Argument &a) { return a.value; });
+    isComplete = runRecorded(interpreter, state, launch.operation.site, id, arguments, recording);
+  }
+  if (!isComplete)
+    addTouchesBySignature(context, state, launch, kernel, hasBody, recording.touches);
+  for (Touch &touch : recording.touches) {
+    for (const Launch::Argument &argument : launch.arguments)
+      if (touch.text.empty() &&
+          values.base(settle(context, state, argument.value)) == touch.footprint.buffer)
+        touch.text = argument.text;
+    noteWrittenOutOfView(context, state, touch, launch.operation.site);
+  }
+  Streams(context, state).enqueue(launch.operation, recording.touches);
+}
+
+void enqueueHostFunction(Interpreter &interpreter, State &state, const Operation &operation,
+                         Value function, Value data, llvm::StringRef dataText) {
+  Context &context = interpreter.context;
+  Values &values = context.values;
+  Recording recording{.since = values.watermark(), .signalsHost = true};
+  const auto id = static_cast<ir::FunctionId>(values[function].number);
+  if (values.kind(function) == Kind::Function && context.program.function(id).hasBody()) {
+    // The data comes last, after a stream and a status for the older kind of callback.
+    llvm::SmallVector<Value, 3> arguments(context.program.function(id).parameters.size());
+    if (!arguments.empty())
+      arguments.back() = data;
+    recording.signalsHost = false;
+    if (!runRecorded(interpreter, state, operation.site, id, arguments, recording))
+      recording.signalsHost = true;
+  }
+  for (Touch &touch : recording.touches) {
+    if (touch.footprint.buffer == values.base(data))
+      touch.text = dataText;
+    noteWrittenOutOfView(context, state, touch, operation.site);
+  }
+  // The function may own its data from now on.
+  Reach reach(context, state);
+  reach.add(data);
+  Resources(context, state).handOn(reach);
+  Streams(context, state).enqueue(operation, recording.touches, recording.signalsHost);
+}
+
+} // namespace streamtidy::engine

@@ -1,0 +1,215 @@
+// Every assumption here can only remove findings, except that a getter returns one value.
+
+#include "engine/UnseenCall.h"
+
+#include "engine/Captures.h"
+#include "engine/Paths.h"
+#include "engine/Resources.h"
+#include "engine/Storage.h"
+#include "engine/Streams.h"
+#include "engine/Touches.h"
+
+namespace streamtidy::engine {
+namespace {
+
+using TypeKind = ir::Type::Kind;
+
+class UnseenCall {
+public:
+  UnseenCall(Context &context, const Call &call, State &state)
+      : context(context), program(context.program), values(context.values), call(call),
+        state(state), storage(context, state), shortName(unqualified(call.name)) {}
+
+  void apply() {
+    if (context.recording)
+      recordTouches();
+    else
+      withhold();
+    changeArguments();
+    makeResult();
+  }
+
+private:
+  uint8_t abilities() const { return call.callee ? program.info(call.calleeId).abilities : 0; }
+  Value argument(size_t index) const { return settle(context, state, call.arguments[index]); }
+
+  int64_t reachOf(size_t index) const {
+    // The object may be of a derived class.
+    if (index == 0 && call.details && call.details->isVirtual)
+      return Cell::Endless;
+    return storage.reachOf(argument(index), call.argumentType(index));
+  }
+
+  void recordTouches() {
+    Recording &recording = *context.recording;
+    if (!recording.isKernel) {
+      recording.signalsHost = true;
+      return;
+    }
+    // Device libraries deduce their pointer types, so theirs say little about what they write.
+    const bool mayWrite =
+        !call.callee || !call.callee->isSystem || hasWord(shortName, {"store", "write", "scatter"});
+    for (size_t index = 0; index < call.arguments.size(); ++index) {
+      const ir::TypeId type = call.argumentType(index);
+      const ir::Type &pointee = program.pointee(type);
+      if (program.type(type).kind == TypeKind::Pointer && !program.type(type).isReference &&
+          !(index == 0 && call.hasThis()))
+        touchMemory(context, state, call.site, argument(index),
+                    values.constant(std::max<int64_t>(1, pointee.size)),
+                    mayWrite && !pointee.isConst ? Mode::Write : Mode::Read);
+    }
+  }
+
+  bool dropOrdered(const Reach &reach) {
+    Streams streams(context, state);
+    const size_t before = state.pending.size();
+    streams.noteHostSignal();
+    if (isNamedLikeWait(call.name) || (abilities() & Waits)) {
+      streams.forget();
+      return before > 0;
+    }
+    for (size_t index = 0; index < call.arguments.size(); ++index) {
+      const ir::TypeId type = call.argumentType(index);
+      if (!program.isStream(type) && !program.isStreamWrapper(type))
+        continue;
+      // The special handles are numbers, which lead nowhere.
+      const Value handle = program.isStream(type) ? argument(index) : storage.load(argument(index));
+      for (const auto &variant : variants(context, state, handle))
+        streams.hostWait({}, streams.timeline(variant.first));
+    }
+    const auto isReached = [&](const Access &access) {
+      return reach.contains(access.use->footprint.buffer) ||
+             llvm::any_of(access.followers, [&](Value follower) {
+               return values.kind(follower) != Kind::Hidden && reach.contains(follower);
+             });
+    };
+    llvm::erase_if(state.pending, isReached);
+    llvm::erase_if(state.grouped, isReached);
+    llvm::erase_if(state.freed, isReached);
+    return state.pending.size() != before;
+  }
+
+  /// The callee may have recorded an event or made a stream wait for anything that it can name.
+  void doubtEvents(const Reach &reach) {
+    for (const auto &[event, record] : context.lastRecords)
+      if (const Value flag = storage.hidden("recorded outside", {event});
+          state.memory.find(flag) && reach.contains(event))
+        storage.discard(flag);
+  }
+
+  void withhold() {
+    Reach reach(context, state);
+    for (size_t index = 0; index < call.arguments.size(); ++index) {
+      const TypeKind kind = program.type(call.argumentType(index)).kind;
+      const Value base = values.base(argument(index));
+      const bool isNumber = kind == TypeKind::Integer || kind == TypeKind::Enum ||
+                            kind == TypeKind::Bool || kind == TypeKind::Float;
+      if (!isNumber || values.kind(base) == Kind::Object || values.traits(base).isPointer)
+        reach.add(argument(index), reachOf(index));
+    }
+    bool hasWithheld = dropOrdered(reach);
+    hasWithheld |= Resources(context, state).handOn(reach);
+    doubtEvents(reach);
+    Captures captures(context, state);
+    if (captures.isActive() && (hasWord(shortName, {"captur", "recording"}) ||
+                                (abilities() & Waits && call.callee->hasBody()))) {
+      captures.doubt();
+      hasWithheld = true;
+    }
+    if (hasWithheld)
+      ++context.withholdingCallees[call.name.empty() ? "(a call through a pointer)" : call.name];
+  }
+
+  void changeArguments() {
+    for (size_t index = 0; index < call.arguments.size(); ++index) {
+      const ir::TypeId type = call.argumentType(index);
+      const ir::Type &pointee = program.pointee(type);
+      const Value pointer = argument(index);
+      const Value base = values.base(pointer);
+      if (program.type(type).kind != TypeKind::Pointer || pointee.isConst ||
+          program.isHandle(type) || pointee.kind == TypeKind::Function ||
+          values[pointer].choiceCount > 0)
+        continue;
+      const bool isConstructed =
+          index == 0 && call.callee && call.callee->kind == ir::Function::Kind::Constructor;
+      const bool isScalar = pointee.size > 0 && !pointee.isAggregate();
+      const bool isOurs = values.kind(base) == Kind::Object;
+      if (isConstructed || (isScalar && !program.isBuffer(type)))
+        storage.havoc(pointer,
+                      isOurs && isScalar ? reachOf(index) : std::max<int64_t>(1, pointee.size),
+                      Storage::Keep::Nothing, call.site);
+      else if (isScalar && (isOurs ? isPageable(values.traits(base).space)
+                                   : context.fields.bytesLeftInField(pointer).has_value()))
+        storage.havoc(pointer, reachOf(index), Storage::Keep::Nothing, call.site);
+      else if (!isOurs || state.memory.find(base) || isPageable(values.traits(base).space))
+        storage.havoc(pointer, reachOf(index), Storage::Keep::Handles, call.site);
+    }
+  }
+
+  /// Whether two calls with the same arguments return the same thing.
+  bool isGetter() const {
+    const ir::Type &type = program.type(call.resultType);
+    if (call.name.empty() ||
+        hasWord(shortName, {"create", "new", "make", "alloc", "malloc", "next", "acquire", "pop",
+                            "take", "borrow", "pool", "open", "clone", "time"}))
+      return false;
+    if (call.callee && call.callee->hasBody())
+      return abilities() == 0 && !program.isBuffer(call.resultType);
+    const bool isConstMethod = call.hasThis() && program.pointee(call.argumentType(0)).isConst;
+    if (program.isBuffer(call.resultType))
+      return isConstMethod || shortName == "data";
+    if (type.kind == TypeKind::Pointer || program.isStreamWrapper(call.resultType))
+      return true;
+    return isConstMethod ||
+           hasWord(shortName, {"get", "current", "is", "use", "has", "enabled", "param"});
+  }
+
+  void makeResult() {
+    const ir::Type &type = program.type(call.resultType);
+    if (type.kind == TypeKind::Void) {
+      state.returned = {};
+      return;
+    }
+    Value result;
+    if (context.recording) {
+      result = values.blurred();
+    } else if (program.isStatus(call.resultType)) {
+      result = values.fresh(Kind::Status);
+    } else if (program.isHandle(call.resultType) && !program.isStream(call.resultType)) {
+      // An event from a pool may or may not be the one that the last call gave.
+      result = values.fresh(Kind::Symbol, Vague);
+    } else if (isGetter()) {
+      result =
+          values.named(Kind::Apply, call.callee ? llvm::StringRef(call.callee->symbol) : call.name,
+                       llvm::map_to_vector(llvm::seq(call.arguments.size()),
+                                           [&](size_t index) { return argument(index); }));
+    } else {
+      result = values.fresh();
+    }
+    if (!values.traits(result).isTyped) {
+      applyType(context, result, call.resultType);
+      values.editTraits(result).origin = call.site;
+      values.editTraits(result).name = (shortName + "()").str();
+    }
+    state.returned = call.destination ? Value{} : result;
+    if (call.destination)
+      storage.copy(*call.destination, result, values.constant(type.size));
+  }
+
+  Context &context;
+  const Program &program;
+  Values &values;
+  const Call &call;
+  State &state;
+  Storage storage;
+  llvm::StringRef shortName;
+};
+
+} // namespace
+
+void applyUnseenCall(Context &context, const Call &call, State &state) {
+  context.steps += 4;
+  UnseenCall(context, call, state).apply();
+}
+
+} // namespace streamtidy::engine

@@ -1,0 +1,114 @@
+// How effects and their keys are spelled in YAML.
+
+#include "models/Effect.h"
+
+namespace streamtidy::models {
+
+llvm::StringRef spelling(Key key) {
+  static constexpr llvm::StringLiteral Names[] = {"out",
+                                                  "target",
+                                                  "as",
+                                                  "memory",
+                                                  "release",
+                                                  "when",
+                                                  "value",
+                                                  "handle",
+                                                  "pointer",
+                                                  "stream",
+                                                  "for-stream",
+                                                  "event",
+                                                  "device",
+                                                  "non-blocking",
+                                                  "to",
+                                                  "from",
+                                                  "bytes",
+                                                  "to-pitch",
+                                                  "from-pitch",
+                                                  "rows",
+                                                  "count",
+                                                  "direction",
+                                                  "blocking",
+                                                  "external",
+                                                  "signal",
+                                                  "grouped",
+                                                  "reads",
+                                                  "writes",
+                                                  "by-type",
+                                                  "function",
+                                                  "grid",
+                                                  "block",
+                                                  "argument-array",
+                                                  "first-argument",
+                                                  "data",
+                                                  "mode",
+                                                  "graph",
+                                                  "always"};
+  static_assert(std::size(Names) == static_cast<size_t>(Key::Always) + 1);
+  return Names[static_cast<size_t>(key)];
+}
+
+const Expression *Effect::find(Key key) const {
+  for (const Operand &operand : operands)
+    if (operand.key == key)
+      return &operand.expression;
+  return nullptr;
+}
+
+llvm::StringRef Effect::word(Key key) const {
+  const Expression *expression = find(key);
+  return expression ? llvm::StringRef(expression->name) : "";
+}
+
+llvm::ArrayRef<EffectSchema> effectSchemas() {
+  using enum Key;
+  using Kind = Effect::Kind;
+  static const EffectSchema Schemas[] = {
+      {"set", Kind::Set, {Target, Value}, {}},
+      {"keep", Kind::Keep, {Value}, {}},
+      {"host-access", Kind::HostAccess, {}, {Reads, Writes}},
+      {"host-copy", Kind::HostCopy, {To, From, Bytes}, {}},
+      {"host-fill", Kind::HostFill, {To, Value, Bytes}, {}},
+
+      {"create", Kind::Create, {Out, As}, {Release, NonBlocking, Handle}},
+      {"release", Kind::Release, {Handle}, {}},
+      {"allocate", Kind::Allocate, {Out, Memory}, {Bytes, Stream, Release}},
+      {"free", Kind::Free, {Pointer}, {Stream}},
+      {"free-host", Kind::FreeHost, {Pointer}, {Blocking}},
+      {"pin", Kind::Pin, {Pointer}, {Release}},
+      {"unpin", Kind::Unpin, {Pointer}, {}},
+      {"set-device", Kind::SetDevice, {}, {Device}},
+      {"last-error", Kind::LastError, {}, {}},
+
+      {"enqueue", Kind::Enqueue, {Stream}, {Reads, Writes, ByType, Grouped}},
+      {"copy",
+       Kind::Copy,
+       {To, From},
+       {Bytes, Stream, Direction, Blocking, ToPitch, FromPitch, Rows}},
+      {"copy-batch", Kind::CopyBatch, {To, From, Bytes, Count, Stream}, {Always}},
+      {"fill", Kind::Fill, {To}, {Bytes, Stream, Blocking, ToPitch, Rows}},
+      {"launch", Kind::Launch, {Function, Stream}, {Grid, Block, ArgumentArray, FirstArgument}},
+      {"host-function", Kind::HostFunction, {Stream, Function, Data}, {}},
+      {"graph-launch", Kind::GraphLaunch, {Stream, Graph, Handle}, {}},
+      {"group-start", Kind::GroupStart, {}, {}},
+      {"group-end", Kind::GroupEnd, {}, {}},
+
+      {"record", Kind::Record, {Event, Stream}, {External}},
+      {"wait", Kind::Wait, {Stream}, {Event, ForStream, Signal, External}},
+      {"host-wait", Kind::HostWait, {}, {Stream, Event, Always}},
+      {"query", Kind::Query, {}, {Stream, Event}},
+      {"use-on-stream", Kind::UseOnStream, {Pointer, Stream}, {}},
+
+      {"begin-capture", Kind::BeginCapture, {Stream}, {Mode}},
+      {"end-capture", Kind::EndCapture, {Stream}, {Out}},
+      {"capture-status", Kind::CaptureStatus, {Stream, Out}, {}},
+      {"exchange-capture-mode", Kind::ExchangeCaptureMode, {Target}, {}},
+      {"unsafe-in-capture", Kind::UnsafeInCapture, {}, {Stream, Event, Always}},
+      {"during-capture", Kind::DuringCapture, {}, {Stream, Mode}},
+
+      {"thread-index", Kind::ThreadIndex, {Value}, {}},
+      {"atomic", Kind::Atomic, {Pointer, Bytes}, {}},
+  };
+  return Schemas;
+}
+
+} // namespace streamtidy::models

@@ -1,0 +1,126 @@
+// The closed set of things that a call can mean. docs/models.md describes each with its keys.
+
+#pragma once
+
+#include "models/Expression.h"
+
+#include <llvm/ADT/ArrayRef.h>
+
+namespace streamtidy::models {
+
+enum class Key : uint8_t {
+  // Places that the effect assigns.
+  Out,
+  Target,
+  // Words.
+  As,
+  Memory,
+  Release,
+  // Values.
+  When,
+  Value,
+  Handle,
+  Pointer,
+  Stream,
+  ForStream,
+  Event,
+  Device,
+  NonBlocking,
+  To,
+  From,
+  Bytes,
+  ToPitch,
+  FromPitch,
+  Rows,
+  Count,
+  Direction,
+  Blocking,
+  External,
+  Signal,
+  Grouped,
+  Reads,
+  Writes,
+  ByType,
+  Function,
+  Grid,
+  Block,
+  ArgumentArray,
+  FirstArgument,
+  Data,
+  Mode,
+  Graph,
+  Always,
+};
+
+inline bool isPlace(Key key) { return key <= Key::Target; }
+inline bool isWord(Key key) { return key >= Key::As && key <= Key::Release; }
+llvm::StringRef spelling(Key key);
+
+struct Effect {
+  enum class Kind : uint8_t {
+    // Values and the host's memory.
+    Set,
+    Keep,
+    HostAccess,
+    HostCopy,
+    HostFill,
+    // Resources.
+    Create,
+    Release,
+    Allocate,
+    Free,
+    FreeHost,
+    Pin,
+    Unpin,
+    SetDevice,
+    LastError,
+    // Work.
+    Enqueue,
+    Copy,
+    CopyBatch,
+    Fill,
+    Launch,
+    HostFunction,
+    GraphLaunch,
+    GroupStart,
+    GroupEnd,
+    // Order.
+    Record,
+    Wait,
+    HostWait,
+    Query,
+    UseOnStream,
+    // Capture.
+    BeginCapture,
+    EndCapture,
+    CaptureStatus,
+    ExchangeCaptureMode,
+    UnsafeInCapture,
+    DuringCapture,
+    // Device code.
+    ThreadIndex,
+    Atomic,
+  };
+
+  struct Operand {
+    Key key;
+    Expression expression; ///< A word is kept as its `name`.
+  };
+
+  Kind kind = Kind::Set;
+  std::vector<Operand> operands; ///< `reads` and `writes` may repeat.
+
+  const Expression *find(Key key) const;
+  llvm::StringRef word(Key key) const;
+};
+
+struct EffectSchema {
+  llvm::StringLiteral name;
+  Effect::Kind kind;
+  std::vector<Key> required;
+  std::vector<Key> optional; ///< Besides `when`, which every effect takes.
+};
+
+llvm::ArrayRef<EffectSchema> effectSchemas();
+
+} // namespace streamtidy::models

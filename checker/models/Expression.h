@@ -1,0 +1,55 @@
+// The small expression language in which a model names a call's operands: `arg1 & 1`, `*this`,
+// `config->stream`, `state(stream, handle)`.
+
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Error.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace streamtidy::models {
+
+struct Expression {
+  enum class Kind : uint8_t {
+    Number,
+    This,
+    Result,
+    Argument,  ///< `argN`; `number` is N.
+    Parameter, ///< By its declared `name`.
+    Member,    ///< `a.name` or `a->name`.
+    Word,      ///< `a[b]`: pointer-sized word b of the object that a is or points to.
+    Dereference,
+    AddressOf,
+    Not,
+    Multiply,
+    Divide,
+    Add,
+    Subtract,
+    BitAnd,
+    Equal,
+    NotEqual,
+    And,
+    Or,
+    State,       ///< `state(name)`, `state(name, key)`: a variable hidden inside the library.
+    Stable,      ///< `stable(name, ...)`: an unknown value, equal for equal operands.
+    Span,        ///< `span(pointer, bytes)`, among reads and writes.
+    SizeOf,      ///< `sizeof(a)`.
+    ElementSize, ///< `element_size(a)`: the size of the first template argument of a's class.
+    AnyStream,   ///< `any_stream()`: the first argument that is or wraps a stream, else 0.
+    Unknown,     ///< `unknown()`: a value about which nothing is known or reported.
+  };
+
+  Kind kind = Kind::Number;
+  int64_t number = 0;
+  std::string name;
+  std::vector<Expression> operands;
+
+  static llvm::Expected<Expression> parse(llvm::StringRef text);
+
+  bool isAssignable() const;
+};
+
+} // namespace streamtidy::models

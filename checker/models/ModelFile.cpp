@@ -1,0 +1,278 @@
+// Reads a model file from YAML nodes, so that each mistake is reported where it stands.
+
+#include "models/ModelFile.h"
+
+#include <llvm/ADT/SmallString.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/Support/SourceMgr.h>
+#include <llvm/Support/YAMLParser.h>
+
+namespace streamtidy::models {
+namespace {
+
+namespace yaml = llvm::yaml;
+
+constexpr llvm::StringLiteral MemoryKinds[] = {"device", "pool", "pinned", "managed", "pageable"};
+
+class Reader {
+public:
+  explicit Reader(llvm::MemoryBufferRef text) : name(text.getBufferIdentifier()) {
+    sources.setDiagHandler(onSyntaxError, this);
+    stream.emplace(text, sources);
+  }
+
+  llvm::Expected<ModelFile> read() {
+    yaml::document_iterator document = stream->begin();
+    readRoot(document->getRoot());
+    if (error.empty() && ++document != stream->end())
+      fail(document->getRoot(), "a model file holds one YAML document");
+    if (!error.empty())
+      return llvm::createStringError(error);
+    return std::move(file);
+  }
+
+private:
+  using EntryVisitor =
+      llvm::function_ref<void(llvm::StringRef key, yaml::Node *keyNode, yaml::Node *value)>;
+
+  static void onSyntaxError(const llvm::SMDiagnostic &diagnostic, void *self) {
+    auto &reader = *static_cast<Reader *>(self);
+    std::string cause = diagnostic.getMessage().str();
+    if (diagnostic.getLineContents().contains('\t'))
+      cause += "; YAML does not allow tabs for indentation";
+    reader.failAt(diagnostic.getLoc(), cause);
+  }
+
+  std::string positionOf(llvm::SMLoc location) const {
+    if (!location.isValid() || !sources.FindBufferContainingLoc(location))
+      return name + ":1:1";
+    auto [line, column] = sources.getLineAndColumn(location);
+    return name + ":" + std::to_string(line) + ":" + std::to_string(column);
+  }
+
+  void failAt(llvm::SMLoc location, const llvm::Twine &cause) {
+    if (error.empty())
+      error = positionOf(location) + ": " + cause.str();
+  }
+
+  void fail(const yaml::Node *node, const llvm::Twine &cause) {
+    failAt(node ? node->getSourceRange().Start : llvm::SMLoc(), cause);
+  }
+
+  void failUnknown(const yaml::Node *node, llvm::StringRef what, llvm::StringRef word,
+                   llvm::ArrayRef<llvm::StringRef> known) {
+    fail(node, "unknown " + what + " '" + word + "'; expected one of: " + llvm::join(known, ", "));
+  }
+
+  std::string text(yaml::Node *node) {
+    llvm::SmallString<64> storage;
+    if (auto *scalar = llvm::dyn_cast_or_null<yaml::ScalarNode>(node))
+      return scalar->getValue(storage).str();
+    fail(node, llvm::isa_and_nonnull<yaml::AliasNode>(node)
+                   ? "a value that starts with '*' needs quotes in YAML"
+                   : "expected a single value");
+    return "";
+  }
+
+  void forEachEntry(yaml::Node *node, EntryVisitor visit) {
+    auto *mapping = llvm::dyn_cast_or_null<yaml::MappingNode>(node);
+    if (!mapping)
+      return fail(node, "expected 'key: value' entries");
+    llvm::StringSet<> seen;
+    // A collection must be walked to its end even after an error.
+    for (yaml::KeyValueNode &entry : *mapping) {
+      const std::string key = text(entry.getKey());
+      if (!seen.insert(key).second)
+        fail(entry.getKey(), "'" + key + "' is given twice");
+      if (error.empty())
+        visit(key, entry.getKey(), entry.getValue());
+    }
+  }
+
+  /// A list of one item may be written as that item.
+  void forEachItem(yaml::Node *node, llvm::function_ref<void(yaml::Node *)> visit) {
+    if (auto *sequence = llvm::dyn_cast_or_null<yaml::SequenceNode>(node)) {
+      for (yaml::Node &item : *sequence)
+        if (error.empty())
+          visit(&item);
+    } else if (!llvm::isa_and_nonnull<yaml::NullNode>(node)) {
+      visit(node);
+    }
+  }
+
+  std::vector<std::string> texts(yaml::Node *node) {
+    std::vector<std::string> items;
+    forEachItem(node, [&](yaml::Node *item) { items.push_back(text(item)); });
+    return items;
+  }
+
+  void readRoot(yaml::Node *root) {
+    bool hasVersion = false;
+    if (!llvm::isa_and_nonnull<yaml::NullNode>(root))
+      forEachEntry(root, [&](llvm::StringRef key, yaml::Node *keyNode, yaml::Node *value) {
+        if (key == "version") {
+          hasVersion = true;
+          readVersion(value);
+        } else if (key == "functions") {
+          forEachItem(value, [&](yaml::Node *item) { readFunction(item); });
+        } else if (key == "types") {
+          readTypes(value);
+        } else if (key == "renames") {
+          forEachEntry(value, [&](llvm::StringRef from, yaml::Node *, yaml::Node *targets) {
+            for (std::string &to : texts(targets))
+              file.renames.push_back({from.str(), std::move(to)});
+          });
+        } else {
+          failUnknown(keyNode, "key", key, {"version", "functions", "types", "renames"});
+        }
+      });
+    if (!hasVersion)
+      fail(nullptr, "missing 'version: " + llvm::Twine(ModelFile::Version) + "'");
+  }
+
+  void readVersion(yaml::Node *node) {
+    const std::string version = text(node);
+    if (version != std::to_string(ModelFile::Version))
+      fail(node, "model format version '" + version + "' is not supported; this release reads " +
+                     llvm::Twine(ModelFile::Version));
+  }
+
+  void readTypes(yaml::Node *node) {
+    forEachEntry(node, [&](llvm::StringRef key, yaml::Node *keyNode, yaml::Node *value) {
+      const auto role = llvm::StringSwitch<std::optional<TypeRole>>(key)
+                            .Case("stream", TypeRole::Stream)
+                            .Case("stream-wrapper", TypeRole::StreamWrapper)
+                            .Case("address", TypeRole::Address)
+                            .Case("element", TypeRole::Element)
+                            .Default(std::nullopt);
+      if (!role)
+        return failUnknown(keyNode, "key", key, {"stream", "stream-wrapper", "address", "element"});
+      for (std::string &pattern : texts(value))
+        file.types.emplace_back(*role, std::move(pattern));
+    });
+  }
+
+  void readFunction(yaml::Node *node) {
+    FunctionModel model;
+    bool hasEffects = false;
+    forEachEntry(node, [&](llvm::StringRef key, yaml::Node *keyNode, yaml::Node *value) {
+      if (key == "name") {
+        model.position = positionOf(keyNode->getSourceRange().Start);
+        model.names = texts(value);
+      } else if (key == "parameters") {
+        model.parameters = texts(value);
+      } else if (key == "header") {
+        model.headers = texts(value);
+      } else if (key == "effects") {
+        hasEffects = true;
+        forEachItem(value, [&](yaml::Node *item) { readEffects(item, model); });
+      } else {
+        failUnknown(keyNode, "key", key, {"name", "parameters", "header", "effects"});
+      }
+    });
+    if (model.names.empty())
+      fail(node, "a function needs a 'name'");
+    if (!hasEffects)
+      fail(node, "a function needs 'effects'; write 'effects: []' if it has none");
+    file.functions.push_back(std::move(model));
+  }
+
+  void readEffects(yaml::Node *node, FunctionModel &model) {
+    if (llvm::isa_and_nonnull<yaml::ScalarNode>(node))
+      return readEffect(text(node), node, nullptr, model);
+    forEachEntry(node, [&](llvm::StringRef key, yaml::Node *keyNode, yaml::Node *value) {
+      readEffect(key, keyNode, value, model);
+    });
+  }
+
+  void readEffect(llvm::StringRef effectName, yaml::Node *nameNode, yaml::Node *operands,
+                  FunctionModel &model) {
+    const auto *schema = llvm::find_if(
+        effectSchemas(), [&](const EffectSchema &known) { return known.name == effectName; });
+    if (schema == effectSchemas().end()) {
+      std::vector<llvm::StringRef> known;
+      for (const EffectSchema &each : effectSchemas())
+        known.push_back(each.name);
+      return failUnknown(nameNode, "effect", effectName, known);
+    }
+    Effect effect{.kind = schema->kind};
+    if (operands && !llvm::isa<yaml::NullNode>(operands))
+      forEachEntry(operands, [&](llvm::StringRef key, yaml::Node *keyNode, yaml::Node *value) {
+        readOperand(*schema, key, keyNode, value, effect);
+      });
+    for (Key key : schema->required)
+      if (!effect.find(key))
+        fail(nameNode, "'" + effectName + "' needs '" + spelling(key) + "'");
+    model.effects.push_back(std::move(effect));
+  }
+
+  void readOperand(const EffectSchema &schema, llvm::StringRef keyName, yaml::Node *keyNode,
+                   yaml::Node *value, Effect &effect) {
+    std::vector<Key> keys = schema.required;
+    llvm::append_range(keys, schema.optional);
+    keys.push_back(Key::When);
+    const auto key = llvm::find_if(keys, [&](Key known) { return spelling(known) == keyName; });
+    if (key == keys.end())
+      return failUnknown(keyNode, "key", keyName, llvm::to_vector(llvm::map_range(keys, spelling)));
+    const auto add = [&](yaml::Node *item) {
+      effect.operands.push_back(
+          {*key, isWord(*key) ? readWord(*key, item) : readValue(*key, item)});
+    };
+    if (*key == Key::Reads || *key == Key::Writes)
+      forEachItem(value, add);
+    else
+      add(value);
+  }
+
+  Expression readWord(Key key, yaml::Node *node) {
+    Expression word{.name = text(node)};
+    if (key == Key::Memory && !llvm::is_contained(MemoryKinds, word.name))
+      failUnknown(node, "memory", word.name, llvm::to_vector_of<llvm::StringRef>(MemoryKinds));
+    return word;
+  }
+
+  Expression readValue(Key key, yaml::Node *node) {
+    const std::string source = text(node);
+    llvm::Expected<Expression> expression = Expression::parse(source);
+    if (!expression) {
+      fail(node, "in '" + source + "': " + llvm::toString(expression.takeError()));
+      return {};
+    }
+    if (isPlace(key) && !expression->isAssignable())
+      fail(node, "'" + spelling(key) + "' needs a place to assign, such as \"*arg0\" or result");
+    return std::move(*expression);
+  }
+
+  std::string name;
+  llvm::SourceMgr sources;
+  std::optional<yaml::Stream> stream;
+  ModelFile file;
+  std::string error;
+};
+
+} // namespace
+
+bool matchesPattern(llvm::StringRef pattern, llvm::StringRef name) {
+  // The star of `operator*` is part of the name.
+  const size_t star = pattern.find('*');
+  if (star == llvm::StringRef::npos || pattern.substr(0, star).ends_with("operator"))
+    return pattern == name;
+  if (!name.consume_front(pattern.take_front(star)))
+    return false;
+  for (size_t skipped = 0; skipped <= name.size(); ++skipped)
+    if (matchesPattern(pattern.drop_front(star + 1), name.drop_front(skipped)))
+      return true;
+  return false;
+}
+
+bool FunctionModel::has(Effect::Kind kind) const {
+  return llvm::any_of(effects, [&](const Effect &effect) { return effect.kind == kind; });
+}
+
+llvm::Expected<ModelFile> ModelFile::read(llvm::MemoryBufferRef text) {
+  return Reader(text).read();
+}
+
+} // namespace streamtidy::models

@@ -1,0 +1,52 @@
+// One YAML file of models, and its reader.
+
+#pragma once
+
+#include "models/Effect.h"
+
+#include <llvm/Support/MemoryBufferRef.h>
+
+#include <optional>
+
+namespace streamtidy::models {
+
+/// A name in which `*` stands for any text. Unlike in a glob, `operator[]` means itself.
+bool matchesPattern(llvm::StringRef pattern, llvm::StringRef name);
+
+struct FunctionModel {
+  std::vector<std::string> names;
+  /// Patterns for the declared parameters' types; a last `...` takes any more.
+  std::optional<std::vector<std::string>> parameters;
+  /// Patterns for the name of the file that declares the function; empty for any.
+  std::vector<std::string> headers;
+  std::vector<Effect> effects;
+  std::string position; ///< `file:line:column`.
+
+  bool has(Effect::Kind kind) const;
+};
+
+/// A function that has no model is looked up again with `from` at its start replaced by `to`.
+struct Rename {
+  std::string from;
+  std::string to;
+};
+
+enum class TypeRole : uint8_t {
+  Stream,        ///< The record that a stream handle points to.
+  StreamWrapper, ///< A class that keeps a stream handle in its first word.
+  Address,       ///< A typedef of an integer that holds an address.
+  Element,       ///< A record that arrays of data are made of, as opposed to a descriptor.
+};
+
+struct ModelFile {
+  static constexpr int Version = 1;
+
+  std::vector<FunctionModel> functions;
+  std::vector<Rename> renames;
+  std::vector<std::pair<TypeRole, std::string>> types;
+
+  /// An error reads `file:line:column: cause`.
+  static llvm::Expected<ModelFile> read(llvm::MemoryBufferRef text);
+};
+
+} // namespace streamtidy::models

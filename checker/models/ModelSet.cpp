@@ -1,0 +1,201 @@
+// Loads model files and picks the model for a function: by name, then header, then parameters.
+
+#include "models/ModelSet.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+
+namespace streamtidy::models {
+namespace {
+
+struct EmbeddedFile {
+  const char *name;
+  const char *text;
+};
+
+constexpr EmbeddedFile BuiltinFiles[] = {
+#include "BuiltinModels.inc"
+};
+
+/// A type answers to its name and its typedefs, through references; a pointer also to `pointer`
+/// and to the name of what it points to.
+bool typeMatches(const ir::Module &module, ir::TypeId id, llvm::StringRef pattern) {
+  if (pattern == "*" || id == ir::None)
+    return pattern == "*";
+  const ir::Type &type = module.types[id];
+  const auto matches = [&](llvm::StringRef name) { return matchesPattern(pattern, name); };
+  if ((!type.name.empty() && matches(type.name)) || llvm::any_of(type.aliases, matches))
+    return true;
+  if (type.kind == ir::Type::Kind::Integer)
+    return pattern == "integer";
+  if (type.kind != ir::Type::Kind::Pointer)
+    return false;
+  if (type.isReference)
+    return typeMatches(module, type.element, pattern);
+  return pattern == "pointer" ||
+         (type.element != ir::None && module.types[type.element].kind == ir::Type::Kind::Record &&
+          matches(module.types[type.element].name));
+}
+
+llvm::ArrayRef<ir::Parameter> declaredParameters(const ir::Function &function) {
+  return llvm::ArrayRef(function.parameters).drop_front(function.hasThis ? 1 : 0);
+}
+
+bool parametersMatch(const FunctionModel &model, const ir::Module &module,
+                     const ir::Function &function) {
+  if (!model.parameters)
+    return true;
+  llvm::ArrayRef<std::string> patterns = *model.parameters;
+  llvm::ArrayRef<ir::Parameter> parameters = declaredParameters(function);
+  if (!patterns.empty() && patterns.back() == "...") {
+    patterns = patterns.drop_back();
+    parameters = parameters.take_front(patterns.size());
+  }
+  return llvm::equal(patterns, parameters,
+                     [&](llvm::StringRef pattern, const ir::Parameter &given) {
+                       return typeMatches(module, given.type, pattern);
+                     });
+}
+
+bool headerMatches(const FunctionModel &model, const ir::Module &module,
+                   const ir::Function &function) {
+  if (model.headers.empty())
+    return true;
+  if (!function.location.isValid())
+    return false;
+  const llvm::StringRef header =
+      llvm::sys::path::filename(module.files[function.location.file].path);
+  return llvm::any_of(model.headers,
+                      [&](llvm::StringRef pattern) { return matchesPattern(pattern, header); });
+}
+
+/// What the expression names that the function lacks; empty if nothing.
+std::string missingOperand(const Expression &expression, const ir::Function &function) {
+  const llvm::ArrayRef<ir::Parameter> parameters = declaredParameters(function);
+  if (expression.kind == Expression::Kind::This && !function.hasThis)
+    return "'this'";
+  if (expression.kind == Expression::Kind::Argument && !function.isVariadic &&
+      static_cast<size_t>(expression.number) >= parameters.size())
+    return "'arg" + std::to_string(expression.number) + "' (arguments count from 0)";
+  if (expression.kind == Expression::Kind::Parameter &&
+      llvm::none_of(parameters, [&](const ir::Parameter &p) { return p.name == expression.name; }))
+    return "parameter '" + expression.name + "'";
+  for (const Expression &operand : expression.operands)
+    if (std::string missing = missingOperand(operand, function); !missing.empty())
+      return missing;
+  return "";
+}
+
+std::string missingOperand(const FunctionModel &model, const ir::Function &function) {
+  for (const Effect &effect : model.effects)
+    for (const Effect::Operand &operand : effect.operands)
+      if (std::string missing = missingOperand(operand.expression, function); !missing.empty())
+        return missing;
+  return "";
+}
+
+} // namespace
+
+llvm::StringRef withoutVariantSuffixes(llvm::StringRef name) {
+  static constexpr llvm::StringLiteral Suffixes[] = {"_ptsz", "_ptds", "_spt", "_64",
+                                                     "_v2",   "_v3",   "_v4"};
+  for (llvm::StringRef suffix : Suffixes)
+    name.consume_back(suffix);
+  return name;
+}
+
+bool isPerThreadVariant(llvm::StringRef name) {
+  return name.ends_with("_ptsz") || name.ends_with("_ptds") || name.ends_with("_spt");
+}
+
+llvm::Expected<ModelSet> ModelSet::load(llvm::ArrayRef<std::string> userFiles) {
+  ModelSet set;
+  for (const std::string &path : llvm::reverse(userFiles)) {
+    auto text = llvm::MemoryBuffer::getFile(path);
+    if (!text)
+      return llvm::createStringError(path +
+                                     ": cannot read the model file: " + text.getError().message());
+    llvm::Expected<ModelFile> file = ModelFile::read(**text);
+    if (!file)
+      return file.takeError();
+    set.add(std::move(*file), set.layers.emplace_back());
+  }
+  set.layers.emplace_back().isBuiltin = true;
+  for (const EmbeddedFile &embedded : BuiltinFiles) {
+    llvm::Expected<ModelFile> file = ModelFile::read({embedded.text, embedded.name});
+    if (!file)
+      return file.takeError();
+    set.add(std::move(*file), set.layers.back());
+  }
+  return set;
+}
+
+void ModelSet::add(ModelFile file, Layer &layer) {
+  for (FunctionModel &model : file.functions) {
+    for (const std::string &name : model.names) {
+      if (llvm::is_contained(name, '*'))
+        layer.byPattern.emplace_back(name, layer.functions.size());
+      else
+        layer.byName[name].push_back(layer.functions.size());
+    }
+    layer.functions.push_back(std::move(model));
+  }
+  llvm::append_range(renames, file.renames);
+  llvm::append_range(types, file.types);
+}
+
+const FunctionModel *
+ModelSet::search(llvm::StringRef name,
+                 llvm::function_ref<bool(const FunctionModel &, const Layer &)> accept) const {
+  llvm::SmallVector<std::string, 4> spellings{name.str()};
+  const llvm::StringRef plain = withoutVariantSuffixes(name);
+  if (plain != name)
+    spellings.push_back(plain.str());
+  for (const Rename &rename : renames)
+    if (plain.starts_with(rename.from))
+      spellings.push_back(rename.to + plain.drop_front(rename.from.size()).str());
+
+  for (const Layer &layer : layers) {
+    for (const std::string &spelling : spellings)
+      if (auto named = layer.byName.find(spelling); named != layer.byName.end())
+        for (size_t index : named->second)
+          if (accept(layer.functions[index], layer))
+            return &layer.functions[index];
+    for (const auto &[pattern, index] : layer.byPattern)
+      for (const std::string &spelling : spellings)
+        if (matchesPattern(pattern, spelling) && accept(layer.functions[index], layer))
+          return &layer.functions[index];
+  }
+  return nullptr;
+}
+
+ModelSet::Match ModelSet::find(const ir::Module &module, const ir::Function &function) const {
+  Match match;
+  match.model = search(function.name, [&](const FunctionModel &model, const Layer &layer) {
+    if (!headerMatches(model, module, function) || !parametersMatch(model, module, function))
+      return false;
+    const std::string missing = missingOperand(model, function);
+    const bool namesIt = llvm::is_contained(model.names, function.name);
+    if (!missing.empty() && !layer.isBuiltin && namesIt && !match.misfit) {
+      match.misfit = &model;
+      match.cause = "'" + function.name + "' has no " + missing;
+    }
+    return missing.empty();
+  });
+  return match;
+}
+
+const FunctionModel *ModelSet::findByName(llvm::StringRef name) const {
+  return search(name, [](const FunctionModel &model, const Layer &) {
+    return model.headers.empty() && !model.parameters;
+  });
+}
+
+bool ModelSet::hasRole(llvm::StringRef typeName, TypeRole role) const {
+  return llvm::any_of(types, [&](const auto &entry) {
+    return entry.first == role && matchesPattern(entry.second, typeName);
+  });
+}
+
+} // namespace streamtidy::models

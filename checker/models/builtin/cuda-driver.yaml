@@ -1,0 +1,179 @@
+# The CUDA driver API, where its operands differ from those of the runtime API's call.
+version: 1
+types:
+  address: [CUdeviceptr, CUdeviceptr_v2]
+renames:
+  pfn_: ""
+functions:
+  # Contexts. A retain is given back by its device, not by its context.
+  - name: cuDevicePrimaryCtxRetain
+    effects: {create: {out: "*arg0", as: primary context, handle: arg1, release: cuDevicePrimaryCtxRelease}}
+  - name: cuCtxCreate
+    effects:
+      - create: {out: "*arg0", as: context, release: cuCtxDestroy}
+      - set-device
+      - set: {target: state(context), value: "*arg0"}
+  - name: cuGreenCtxCreate
+    effects: {create: {out: "*arg0", as: green context, release: cuGreenCtxDestroy}}
+  - name: [cuCtxSetCurrent, cuCtxPushCurrent]
+    effects: [set-device, set: {target: state(context), value: arg0}]
+  - name: cuCtxPopCurrent
+    effects:
+      - set-device
+      - set: {target: "*arg0", value: state(context)}
+      - set: {target: state(context), value: unknown()}
+  - name: cuCtxGetCurrent
+    effects: {set: {target: "*arg0", value: state(context)}}
+  - name: cuDeviceGet
+    effects: {set: {target: "*arg0", value: arg1}}
+  - name: [cuCtxDestroy, cuDevicePrimaryCtxRelease]
+    effects: [host-wait, release: {handle: arg0}]
+
+  # Streams and events
+  - name: [cuStreamCreate, cuStreamCreateWithPriority]
+    effects: {create: {out: "*arg0", as: stream, non-blocking: arg1 & 1, release: cuStreamDestroy}}
+  - name: cuGreenCtxStreamCreate
+    effects: {create: {out: "*arg0", as: stream, non-blocking: true, release: cuStreamDestroy}}
+  - name: [cuEventCreate, cuIpcOpenEventHandle]
+    effects: {create: {out: "*arg0", as: event, release: cuEventDestroy}}
+  - name: [cuStreamWaitValue32, cuStreamWaitValue64]
+    effects: {wait: {stream: arg0, signal: "stable(flag, arg1, arg2)"}}
+  - name: [cuStreamWriteValue32, cuStreamWriteValue64]
+    effects: {record: {stream: arg0, event: "stable(flag, arg1, arg2)"}}
+  - name: cuStreamBatchMemOp
+    effects: {wait: {stream: arg0, signal: unknown()}}
+  - name: [cuCtxRecordEvent, cuCtxWaitEvent, cuGreenCtxRecordEvent, cuGreenCtxWaitEvent]
+    effects: {host-wait: {always: true}}
+
+  # Allocation
+  - name: cuMemAlloc
+    effects:
+      - unsafe-in-capture
+      - allocate: {out: "*arg0", bytes: arg1, memory: device, release: cuMemFree}
+  - name: cuMemAllocPitch
+    effects:
+      - unsafe-in-capture
+      - allocate: {out: "*arg0", memory: device, release: cuMemFree}
+  - name: cuMemAllocManaged
+    effects:
+      - unsafe-in-capture
+      - allocate: {out: "*arg0", bytes: arg1, memory: managed, release: cuMemFree}
+  - name: [cuMemAllocHost, cuMemHostAlloc]
+    effects:
+      - unsafe-in-capture
+      - allocate: {out: "*arg0", bytes: arg1, memory: pinned, release: cuMemFreeHost}
+  - name: [cuMemAllocAsync, cuMemAllocFromPoolAsync]
+    effects:
+      allocate: {out: "*arg0", bytes: arg1, memory: pool, stream: any_stream(), release: cuMemFreeAsync}
+  - name: [cuArrayCreate, cuArray3DCreate]
+    effects: {allocate: {out: "*arg0", memory: device, release: cuArrayDestroy}}
+  - name: cuMipmappedArrayCreate
+    effects: {allocate: {out: "*arg0", memory: device, release: cuMipmappedArrayDestroy}}
+  - name: cuMemHostRegister
+    effects: [unsafe-in-capture, pin: {pointer: arg0, release: cuMemHostUnregister}]
+  - name: cuIpcOpenMemHandle
+    effects: {allocate: {out: "*arg0", memory: device, release: cuIpcCloseMemHandle}}
+
+  # Virtual memory. Whoever has the address can find a mapped allocation again.
+  - name: cuMemAddressReserve
+    effects: {create: {out: "*arg0", as: address range, release: cuMemAddressFree}}
+  - name: [cuMemCreate, cuMemImportFromShareableHandle, cuMulticastCreate]
+    effects: {create: {out: "*arg0", as: allocation handle, release: cuMemRelease}}
+  - name: cuMemMap
+    effects:
+      - create: {out: "state(mapping, arg0)", as: mapping, handle: arg0, release: cuMemUnmap}
+      - set: {target: "state(allocation, arg0)", value: arg3}
+  - name: cuMemUnmap
+    effects: {release: {handle: "state(mapping, arg0)"}}
+
+  # Copies
+  - name: cuMemcpy
+    effects: {copy: {to: arg0, from: arg1, bytes: arg2, blocking: true}}
+  - name: cuMemcpyAsync
+    effects: {copy: {to: arg0, from: arg1, bytes: arg2, stream: arg3}}
+  - name: cuMemcpyHtoD
+    effects: {copy: {to: arg0, from: arg1, bytes: arg2, direction: 1, blocking: true}}
+  - name: cuMemcpyDtoH
+    effects: {copy: {to: arg0, from: arg1, bytes: arg2, direction: 2, blocking: true}}
+  - name: cuMemcpyDtoD
+    effects: {copy: {to: arg0, from: arg1, bytes: arg2, direction: 3, blocking: true}}
+  - name: cuMemcpyHtoDAsync
+    effects: {copy: {to: arg0, from: arg1, bytes: arg2, direction: 1, stream: arg3}}
+  - name: cuMemcpyDtoHAsync
+    effects: {copy: {to: arg0, from: arg1, bytes: arg2, direction: 2, stream: arg3}}
+  - name: cuMemcpyDtoDAsync
+    effects: {copy: {to: arg0, from: arg1, bytes: arg2, direction: 3, stream: arg3}}
+  - name: cuMemcpyPeerAsync
+    effects: {copy: {to: arg0, from: arg2, bytes: arg4, direction: 3, stream: arg5}}
+  - name: cuMemcpyAtoH
+    effects: {copy: {to: arg0, from: arg1 + arg2, bytes: arg3, direction: 2, blocking: true}}
+  # CU_MEMORYTYPE_HOST is 1.
+  - name: [cuMemcpy2D, cuMemcpy2DUnaligned, cuMemcpy3D]
+    effects:
+      copy:
+        to: (arg0->dstMemoryType == 1) * arg0->dstHost + (arg0->dstMemoryType != 1) * arg0->dstDevice + arg0->dstXInBytes + arg0->dstY * arg0->dstPitch
+        from: (arg0->srcMemoryType == 1) * arg0->srcHost + (arg0->srcMemoryType != 1) * arg0->srcDevice + arg0->srcXInBytes + arg0->srcY * arg0->srcPitch
+        bytes: arg0->WidthInBytes
+        direction: (arg0->dstMemoryType != 1) + 2 * (arg0->srcMemoryType != 1)
+        blocking: true
+  - name: cuMemcpy2DAsync
+    effects:
+      copy:
+        to: (arg0->dstMemoryType == 1) * arg0->dstHost + (arg0->dstMemoryType != 1) * arg0->dstDevice + arg0->dstXInBytes + arg0->dstY * arg0->dstPitch
+        from: (arg0->srcMemoryType == 1) * arg0->srcHost + (arg0->srcMemoryType != 1) * arg0->srcDevice + arg0->srcXInBytes + arg0->srcY * arg0->srcPitch
+        bytes: arg0->WidthInBytes
+        direction: (arg0->dstMemoryType != 1) + 2 * (arg0->srcMemoryType != 1)
+        stream: arg1
+  - name: cuMemcpy3DAsync
+    effects:
+      copy:
+        to: (arg0->dstMemoryType == 1) * arg0->dstHost + (arg0->dstMemoryType != 1) * arg0->dstDevice + arg0->dstXInBytes + arg0->dstPitch * (arg0->dstY + arg0->dstHeight * arg0->dstZ)
+        from: (arg0->srcMemoryType == 1) * arg0->srcHost + (arg0->srcMemoryType != 1) * arg0->srcDevice + arg0->srcXInBytes + arg0->srcPitch * (arg0->srcY + arg0->srcHeight * arg0->srcZ)
+        bytes: arg0->WidthInBytes
+        direction: (arg0->dstMemoryType != 1) + 2 * (arg0->srcMemoryType != 1)
+        stream: arg1
+  - name: [cuMemsetD8, cuMemsetD16, cuMemsetD32]
+    effects: {fill: {to: arg0, bytes: arg2 * sizeof(arg1), blocking: true}}
+  - name: [cuMemsetD8Async, cuMemsetD16Async, cuMemsetD32Async]
+    effects: {fill: {to: arg0, bytes: arg2 * sizeof(arg1), stream: arg3}}
+  - name: [cuMemsetD2D8, cuMemsetD2D16, cuMemsetD2D32]
+    effects: {fill: {to: arg0, to-pitch: arg1, bytes: arg3 * sizeof(arg2), rows: arg4, blocking: true}}
+  - name: [cuMemsetD2D8Async, cuMemsetD2D16Async, cuMemsetD2D32Async]
+    effects: {fill: {to: arg0, to-pitch: arg1, bytes: arg3 * sizeof(arg2), rows: arg4, stream: arg5}}
+
+  # Modules and launches
+  - name: [cuModuleLoad, cuModuleLoadData, cuModuleLoadDataEx, cuModuleLoadFatBinary]
+    effects: {create: {out: "*arg0", as: module, release: cuModuleUnload}}
+  - name: [cuLibraryLoadData, cuLibraryLoadFromFile]
+    effects: {create: {out: "*arg0", as: library, release: cuLibraryUnload}}
+  - name: cuLinkCreate
+    effects: {create: {out: "*arg3", as: linker, release: cuLinkDestroy}}
+  - name: [cuLaunchKernel, cuLaunchCooperativeKernel]
+    effects: {launch: {function: arg0, stream: arg8, argument-array: arg9}}
+  - name: cuLaunchKernelEx
+    effects: {launch: {function: arg1, stream: arg0->hStream, argument-array: arg2}}
+
+  # Other resources
+  - name: [cuGraphCreate, cuGraphClone]
+    effects: {create: {out: "*arg0", as: graph, release: cuGraphDestroy}}
+  - name: [cuGraphInstantiate, cuGraphInstantiateWithFlags, cuGraphInstantiateWithParams]
+    effects:
+      - create: {out: "*arg0", as: executable graph, release: cuGraphExecDestroy}
+      - set: {target: "state(graph, *arg0)", value: arg1}
+  - name: [cuMemPoolCreate, cuMemPoolImportFromShareableHandle]
+    effects: {create: {out: "*arg0", as: memory pool, release: cuMemPoolDestroy}}
+  - name: cuTexObjectCreate
+    effects: {create: {out: "*arg0", as: texture object, release: cuTexObjectDestroy}}
+  - name: cuSurfObjectCreate
+    effects: {create: {out: "*arg0", as: surface object, release: cuSurfObjectDestroy}}
+  - name: cuImportExternalMemory
+    effects: {create: {out: "*arg0", as: external memory, release: cuDestroyExternalMemory}}
+  - name: cuImportExternalSemaphore
+    effects: {create: {out: "*arg0", as: external semaphore, release: cuDestroyExternalSemaphore}}
+  - name: [cuGraphicsGLRegisterBuffer, cuGraphicsGLRegisterImage, cuGraphicsEGLRegisterImage]
+    effects: {create: {out: "*arg0", as: graphics resource, release: cuGraphicsUnregisterResource}}
+  - name: [cuGreenCtxDestroy, cuStreamDestroy, cuEventDestroy, cuIpcCloseMemHandle, cuMemAddressFree,
+           cuMemRelease, cuModuleUnload, cuLibraryUnload, cuLinkDestroy, cuGraphDestroy,
+           cuGraphExecDestroy, cuMemPoolDestroy, cuTexObjectDestroy, cuSurfObjectDestroy,
+           cuDestroyExternalMemory, cuDestroyExternalSemaphore, cuGraphicsUnregisterResource]
+    effects: {release: {handle: arg0}}
