@@ -12,6 +12,7 @@ embed_folder(${PROJECT_SOURCE_DIR}/docs/checks CheckPages.inc)
 # Links no Clang library: each executable picks the shared or the static ones.
 streamtidy_library(driver
   SOURCES
+    Analyzer.cpp
     AstChecks.cpp
     Config.cpp
     Database.cpp
@@ -25,6 +26,7 @@ streamtidy_library(driver
     Parse.cpp
     ParserFiles.cpp
     Plan.cpp
+    Programs.cpp
     Publish.cpp
     Run.cpp
     Settings.cpp
@@ -35,6 +37,7 @@ streamtidy_library(driver
     Toolkit.cpp
     Translate.cpp
     UnitCache.cpp
+    WholeProgram.cpp
     CheckPages.inc
     SupportHeaders.inc
   USES streamtidy-frontend streamtidy-checks streamtidy-models streamtidy-report)

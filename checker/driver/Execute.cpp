@@ -2,13 +2,12 @@
 
 #include "driver/Execute.h"
 
+#include "driver/Analyzer.h"
 #include "driver/Jobs.h"
 #include "driver/SharedHeaders.h"
-#include "driver/UnitCache.h"
+#include "driver/WholeProgram.h"
 #include "ir/Printer.h"
-#include "report/Sources.h"
 
-#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Process.h>
@@ -49,20 +48,48 @@ private:
   bool isShown;
 };
 
+/// The cache's folder if it can be written, else a temporary one for what this run itself shares.
+class Workspace {
+public:
+  explicit Workspace(std::string cacheDirectory) : directory(std::move(cacheDirectory)) {
+    if (Store(directory).isWritable())
+      return;
+    llvm::SmallString<128> scratch;
+    directory = fs::createUniqueDirectory("streamtidy", scratch) ? "" : std::string(scratch);
+    isTemporary = true;
+  }
+  Workspace(const Workspace &) = delete;
+  ~Workspace() {
+    if (isTemporary && !directory.empty())
+      std::ignore = fs::remove_directories(directory);
+  }
+
+  bool isKept() const { return !isTemporary; }
+  Store units() const { return Store(directory); }
+  /// Apart, because they are large and tied to this machine's paths.
+  Store headers() const { return Store(directory.empty() ? "" : directory + "/headers"); }
+
+private:
+  std::string directory;
+  bool isTemporary = false;
+};
+
 enum class Route : uint8_t { StoredModule, SharedHeaders, FullParse };
 
 struct Reply {
   Outcome outcome;
   Route route = Route::FullParse;
+  UnitCache::Entry entry;
 };
 
-auto members(Reply &x) { return std::tie(x.outcome, x.route); }
+auto members(Reply &x) { return std::tie(x.outcome, x.route, x.entry); }
 
 class Executor {
 public:
   Executor(const Plan &plan, const Options &options)
       : plan(plan), options(options), progress(!options.quiet),
-        cache(Store(options.cacheDirectory), plan.root, files, foreignIrPolicy()) {
+        linksPrograms(options.wholeProgram && !options.dumpIr), workspace(options.cacheDirectory),
+        cache(linksPrograms ? workspace.units() : Store(options.cacheDirectory), plan.root, files, foreignIrPolicy()) {
     parseOptions.skipsBodies = !isDisabled("skip-bodies");
     execution.outcomes.resize(plan.tasks.size());
     entries.resize(plan.tasks.size());
@@ -70,41 +97,44 @@ public:
 
   llvm::Expected<Execution> run() {
     std::vector<size_t> pending = takeCachedOutcomes();
-    if (pending.empty())
-      return std::move(execution);
-    if (llvm::Error error = loadModels(pending))
-      return error;
+    if (!linksPrograms)
+      for (size_t index : pending)
+        if (llvm::Error error = analyzer.prepare(settingsOf(index)))
+          return error;
     sortLongestFirst(pending);
 
-    llvm::SmallString<128> scratch;
-    llvm::scope_exit removeScratch([&] {
-      if (!scratch.empty())
-        std::ignore = fs::remove_directories(scratch);
-    });
-    Store kept(options.cacheDirectory.empty() ? "" : options.cacheDirectory + "/headers");
-    bool keepsHeaders = kept.isWritable();
-    if (!keepsHeaders && fs::createUniqueDirectory("streamtidy", scratch))
-      scratch.clear();
-    SharedHeaders headers(keepsHeaders ? kept : Store(std::string(scratch)), files, parseOptions);
-    if (!isDisabled("shared-headers") && (keepsHeaders || !scratch.empty()))
-      prepareHeaders(headers, pending, keepsHeaders);
-
+    SharedHeaders headers(workspace.headers(), files, parseOptions);
+    if (!isDisabled("shared-headers") && workspace.headers().isWritable())
+      prepareHeaders(headers, pending);
     // A crash may be the fault of a precompiled header, so it gets a second try without one.
     runTasks(runTasks(pending, &headers), nullptr);
-    kept.prune(options.cacheBytes / 2);
-    Store(options.cacheDirectory).prune(options.cacheBytes / 2);
+
+    if (linksPrograms) {
+      progress.show(plan.tasks.size(), plan.tasks.size(), "linking and checking");
+      if (llvm::Error error = checkPrograms(plan, entries, cache, options.jobs, execution))
+        return error;
+    }
+    if (!pending.empty() || linksPrograms)
+      for (const Store &store : {workspace.units(), workspace.headers()})
+        store.prune(options.cacheBytes / 2);
     return std::move(execution);
   }
 
 private:
+  /// A unit that is to be linked runs no check of its own: its outcome is its interface.
+  const Settings &settingsOf(size_t index) const {
+    static const Settings none;
+    return linksPrograms ? none : plan.tasks[index].config->settings;
+  }
+
   /// Returns the tasks that still need a job.
   std::vector<size_t> takeCachedOutcomes() {
     std::vector<size_t> pending;
     for (const auto &[index, task] : llvm::enumerate(plan.tasks)) {
       entries[index] = cache.find(task.unit);
       std::optional<Outcome> outcome;
-      if (entries[index] && !options.dumpIr)
-        outcome = cache.loadOutcome(*entries[index], task.config->settings);
+      if (entries[index] && !options.dumpIr && (!linksPrograms || cache.hasModule(*entries[index])))
+        outcome = cache.loadOutcome(*entries[index], settingsOf(index));
       if (outcome)
         execution.outcomes[index] = std::move(*outcome);
       else
@@ -112,19 +142,6 @@ private:
     }
     execution.cachedOutcomes = plan.tasks.size() - pending.size();
     return pending;
-  }
-
-  llvm::Error loadModels(llvm::ArrayRef<size_t> pending) {
-    for (size_t index : pending) {
-      const Strings &modelFiles = plan.tasks[index].config->settings.modelFiles;
-      if (modelSets.contains(modelFiles))
-        continue;
-      auto models = models::ModelSet::load(modelFiles);
-      if (!models)
-        return models.takeError();
-      modelSets.emplace(modelFiles, std::move(*models));
-    }
-    return llvm::Error::success();
   }
 
   /// So that the run does not end waiting for one long file. Size is the estimate.
@@ -135,11 +152,11 @@ private:
     llvm::stable_sort(pending, [&](size_t a, size_t b) { return sizes[a] > sizes[b]; });
   }
 
-  void prepareHeaders(SharedHeaders &headers, llvm::ArrayRef<size_t> pending, bool areKept) {
+  void prepareHeaders(SharedHeaders &headers, llvm::ArrayRef<size_t> pending) {
     using Eagerness = SharedHeaders::Eagerness;
     auto toParse = llvm::filter_to_vector(pending, [&](size_t index) { return !entries[index]; });
     // A run that parses so few files follows an edit, and another edit of them will follow.
-    bool followsEdit = areKept && toParse.size() <= 4;
+    bool followsEdit = workspace.isKept() && toParse.size() <= 4;
     for (size_t index : toParse) {
       const Unit &unit = plan.tasks[index].unit;
       Eagerness eagerness = Eagerness::Nothing;
@@ -166,10 +183,11 @@ private:
           size_t index = pending[job];
           const Unit &unit = plan.tasks[index].unit;
           progress.show(++done, pending.size(), unit.file);
-          if (std::optional<Reply> reply = bytes ? decode<Reply>(*bytes) : std::nullopt)
+          llvm::Expected<Reply> reply = decodeReply<Reply>(std::move(bytes));
+          if (reply)
             return accept(index, std::move(*reply));
-          execution.outcomes[index].incomplete = {
-              unit.file, bytes ? "its job gave no result" : llvm::toString(bytes.takeError())};
+          execution.outcomes[index].incomplete = {unit.file, llvm::toString(reply.takeError())};
+          entries[index].reset();
           if (headerFor(index))
             suspects.push_back(index);
         });
@@ -178,6 +196,7 @@ private:
 
   void accept(size_t index, Reply reply) {
     execution.outcomes[index] = std::move(reply.outcome);
+    entries[index] = std::move(reply.entry);
     ++(reply.route == Route::StoredModule ? execution.storedModules : execution.parsed);
     execution.parsedFromSharedHeaders += reply.route == Route::SharedHeaders;
   }
@@ -198,14 +217,16 @@ private:
       module = std::move(parsed->module);
     }
 
-    reply.outcome.incomplete = entry->incomplete;
     if (options.dumpIr) {
       llvm::raw_string_ostream os(reply.outcome.printedIr);
       ir::print(*module, os);
     } else {
-      analyzeModule(*module, task.config->settings, reply.outcome);
-      cache.saveOutcome(*entry, task.config->settings, reply.outcome);
+      reply.outcome = linksPrograms ? Outcome{.interface = ir::interfaceOf(*module)}
+                                    : analyzer.run(*module, settingsOf(index));
+      cache.saveOutcome(*entry, settingsOf(index), reply.outcome);
     }
+    reply.outcome.incomplete = entry->incomplete;
+    reply.entry = std::move(*entry);
     return reply;
   }
 
@@ -221,22 +242,15 @@ private:
     return parsed;
   }
 
-  void analyzeModule(const ir::Module &module, const Settings &settings, Outcome &outcome) const {
-    for (const ir::Gap &gap : module.gaps)
-      if (gap.kind == ir::Gap::Kind::UnknownConstruct)
-        ++outcome.unknownConstructs[gap.detail];
-    report::Sources sources;
-    outcome.analysis = runChecks(module, modelSets.at(settings.modelFiles), settings,
-                                 [&](llvm::StringRef path) { return sources.text(path); });
-  }
-
   const Plan &plan;
   const Options &options;
   Progress progress;
+  bool linksPrograms;
+  Workspace workspace;
   FileStates files;
   UnitCache cache;
   ParseOptions parseOptions;
-  std::map<Strings, models::ModelSet> modelSets;
+  Analyzer analyzer;
   std::vector<std::optional<UnitCache::Entry>> entries;
   Execution execution;
 };

@@ -14,9 +14,10 @@ struct Execution {
   size_t parsed = 0;
   size_t parsedFromSharedHeaders = 0;
   size_t headersPrecompiled = 0;
+  size_t programs = 0;
 };
 
-/// Fails only on bad models. What goes wrong with one task is in its outcome.
+/// Fails only on models that do not load. What goes wrong with one task is in its outcome.
 llvm::Expected<Execution> execute(const Plan &plan, const Options &options);
 
 } // namespace streamtidy::driver

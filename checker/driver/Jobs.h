@@ -3,6 +3,8 @@
 
 #pragma once
 
+#include "driver/Archive.h"
+
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/Support/Error.h>
 
@@ -14,5 +16,13 @@ namespace streamtidy::driver {
 /// process with what it returned, or with how it died. The caller must have no other threads.
 void runJobs(size_t count, unsigned parallelism, llvm::function_ref<std::string(size_t)> work,
              llvm::function_ref<void(size_t, llvm::Expected<std::string>)> finish);
+
+template <class T> llvm::Expected<T> decodeReply(llvm::Expected<std::string> bytes) {
+  if (!bytes)
+    return bytes.takeError();
+  if (std::optional<T> reply = decode<T>(*bytes))
+    return std::move(*reply);
+  return llvm::createStringError("its job gave no result");
+}
 
 } // namespace streamtidy::driver

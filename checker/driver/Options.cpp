@@ -56,6 +56,7 @@ struct CommandLine {
                   cl::cat(checking)};
   List models{"models", value_desc("file"), desc("Add models of your own functions"),
               cl::cat(checking)};
+  Flag wholeProgram{"whole-program", desc("Follow calls from one file into another"), cl::cat(checking)};
   Flag allowNoChecks{"allow-no-checks", desc("Succeed when no check is enabled"),
                      cl::cat(checking)};
   Flag listChecks{"list-checks", desc("List the enabled checks"), cl::cat(checking)};
@@ -154,6 +155,7 @@ Options readPlainOptions(const CommandLine &line) {
           .buildPath = line.buildPath,
           .cudaPath = line.cudaPath,
           .excludes = {line.excludes.begin(), line.excludes.end()},
+          .wholeProgram = line.wholeProgram,
           .cacheDirectory = line.noCache ? "" : cacheDirectory,
           .cacheBytes = static_cast<uint64_t>(line.cacheSize) << 20,
           .jobs = llvm::hardware_concurrency(line.jobs).compute_thread_count(),

@@ -20,6 +20,7 @@ struct Options {
   std::string cudaPath;
   Strings excludes;
   Shard shard;
+  bool wholeProgram = false;
   ConfigOverrides config;
 
   std::string cacheDirectory; ///< Empty when nothing is to be kept.

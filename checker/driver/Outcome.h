@@ -4,6 +4,7 @@
 
 #include "checks/Analysis.h"
 #include "driver/Support.h"
+#include "ir/Link.h"
 #include "report/Report.h"
 
 #include <tuple>
@@ -21,6 +22,10 @@ inline auto members(Statistics &x) {
 }
 inline auto members(AnalysisResult &x) { return std::tie(x.findings, x.statistics); }
 
+namespace ir {
+inline auto members(Interface &x) { return std::tie(x.exports, x.imports, x.perThreadDefaultStream); }
+} // namespace ir
+
 namespace report {
 inline auto members(ParseError &x) { return std::tie(x.position, x.message); }
 inline auto members(Incomplete &x) {
@@ -35,10 +40,11 @@ struct Outcome {
   report::Incomplete incomplete; ///< Its reason is empty when the whole unit was analysed.
   std::map<std::string, uint64_t> unknownConstructs;
   std::string printedIr; ///< Only for `--dump-ir`.
+  ir::Interface interface; ///< Only for `--whole-program`.
 };
 
 inline auto members(Outcome &x) {
-  return std::tie(x.analysis, x.incomplete, x.unknownConstructs, x.printedIr);
+  return std::tie(x.analysis, x.incomplete, x.unknownConstructs, x.printedIr, x.interface);
 }
 
 } // namespace driver

@@ -14,10 +14,15 @@ namespace {
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
-llvm::StringRef commonFolder(llvm::StringRef folder, llvm::StringRef file) {
-  while (folder.size() > 1 && !(file.starts_with(folder) && file.substr(folder.size(), 1) == "/"))
-    folder = path::parent_path(folder);
-  return folder;
+/// CMake and Meson keep a target's objects in a folder that is named after it.
+std::string targetOf(const Command &command) {
+  auto flag = llvm::find(command.arguments, "-o");
+  if (std::distance(flag, command.arguments.end()) < 2)
+    return "";
+  for (const std::string &folder : ancestors(absolutePath(flag[1], command.directory)))
+    if (folder.ends_with(".dir") || folder.ends_with(".p"))
+      return folder;
+  return "";
 }
 
 /// Higher for an entry with the same language, then for a closer one, then for the same stem.
@@ -26,6 +31,14 @@ auto similarity(const Command &command, llvm::StringRef file) {
   return std::tuple(path::extension(command.file) == (suffix == ".cuh" ? ".cu" : suffix),
                     commonFolder(path::parent_path(file), command.file).size(),
                     path::stem(command.file) == path::stem(file));
+}
+
+/// The entry whose flags best suit a file that the database lacks. Null when there is none.
+const Command *nearestCommand(llvm::ArrayRef<Command> commands, llvm::StringRef file) {
+  const Command *nearest = llvm::max_element(commands, [&](const Command &a, const Command &b) {
+    return similarity(a, file) < similarity(b, file);
+  });
+  return commands.empty() ? nullptr : nearest;
 }
 
 struct Database {
@@ -48,10 +61,7 @@ public:
     }
     if (llvm::Error error = options.files.empty() ? addProject() : addFiles())
       return error;
-    llvm::stable_sort(plan.tasks, [](const Task &a, const Task &b) { return a.unit < b.unit; });
-    plan.tasks.erase(
-        llvm::unique(plan.tasks, [](const Task &a, const Task &b) { return a.unit == b.unit; }),
-        plan.tasks.end());
+    mergeEqualUnits();
     plan.root = findRoot();
     keepShard();
     return std::move(plan);
@@ -195,7 +205,7 @@ private:
     auto unit = translator.translate(command, config->adjustments);
     if (!unit)
       return unit.takeError();
-    return Task{std::move(*unit), &*config};
+    return Task{std::move(*unit), &*config, targetOf(command)};
   }
 
   llvm::Error addCommand(const Command &command) {
@@ -213,6 +223,16 @@ private:
     else
       plan.unreadable.push_back({command.file, llvm::toString(task.takeError())});
     return llvm::Error::success();
+  }
+
+  void mergeEqualUnits() {
+    llvm::stable_sort(plan.tasks, [](const Task &a, const Task &b) { return a.unit < b.unit; });
+    for (Task &task : std::exchange(plan.tasks, {})) {
+      if (plan.tasks.empty() || plan.tasks.back().unit != task.unit)
+        plan.tasks.push_back(std::move(task));
+      else if (plan.tasks.back().target != task.target)
+        plan.tasks.back().target.clear();
+    }
   }
 
   /// A glob matches any run of whole components, so `third_party` and `src/*.cu` both work.
@@ -269,13 +289,6 @@ private:
 };
 
 } // namespace
-
-const Command *nearestCommand(llvm::ArrayRef<Command> commands, llvm::StringRef file) {
-  const Command *nearest = llvm::max_element(commands, [&](const Command &a, const Command &b) {
-    return similarity(a, file) < similarity(b, file);
-  });
-  return commands.empty() ? nullptr : nearest;
-}
 
 llvm::Expected<Plan> makePlan(const Options &options, ConfigProvider &configs,
                               Translator &translator) {

@@ -12,6 +12,7 @@ namespace streamtidy::driver {
 struct Task {
   Unit unit;
   const Config *config = nullptr;
+  std::string target; ///< The one library or executable that it is compiled for, if that is known.
 };
 
 struct Plan {
@@ -24,8 +25,5 @@ struct Plan {
 
 llvm::Expected<Plan> makePlan(const Options &options, ConfigProvider &configs,
                               Translator &translator);
-
-/// The entry whose flags best suit a file that the database lacks. Null when there is none.
-const Command *nearestCommand(llvm::ArrayRef<Command> commands, llvm::StringRef file);
 
 } // namespace streamtidy::driver

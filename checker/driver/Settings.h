@@ -17,6 +17,7 @@ struct Settings {
   Strings strictChecks; ///< The enabled checks with it.
   Strings modelFiles;   ///< Absolute.
 
+  bool operator==(const Settings &) const = default;
   bool hasChecks() const { return !checks.empty() || !strictChecks.empty(); }
 };
 

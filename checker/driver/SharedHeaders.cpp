@@ -127,8 +127,7 @@ size_t SharedHeaders::build(unsigned parallelism,
         },
         [&](size_t i, llvm::Expected<std::string> bytes) {
           Node &node = *ready[i];
-          node.result =
-              decode<PrecompiledHeader>(llvm::expectedToOptional(std::move(bytes)).value_or(""));
+          node.result = llvm::expectedToOptional(decodeReply<PrecompiledHeader>(std::move(bytes)));
           node.isPending = false;
           node.hasFailed = !node.result;
           built += node.result.has_value();

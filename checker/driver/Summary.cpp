@@ -103,6 +103,8 @@ void printStatistics(const Execution &execution, llvm::raw_ostream &os) {
      << " from shared headers, " << execution.headersPrecompiled << " precompiled)\n"
      << "Analysis: " << countOf(total.entryPoints, "entry point") << ", "
      << countOf(total.steps, "step") << '\n';
+  if (execution.programs > 0)
+    os << "Linked into " << countOf(execution.programs, "program") << '\n';
   printRanking("Entry points that spent their budget", spentBudgets(execution), os);
   printRanking("Unseen callees that may have hidden findings", total.withholdingCallees, os);
   printRanking("Constructs treated as unknown", unknownConstructs, os);

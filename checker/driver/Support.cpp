@@ -46,6 +46,12 @@ Strings ancestors(llvm::StringRef directory) {
   return result;
 }
 
+llvm::StringRef commonFolder(llvm::StringRef folder, llvm::StringRef file) {
+  while (folder.size() > 1 && !(file.starts_with(folder) && file.substr(folder.size(), 1) == "/"))
+    folder = path::parent_path(folder);
+  return folder;
+}
+
 std::optional<std::string> findCheckout(llvm::StringRef directory) {
   for (const std::string &folder : ancestors(directory))
     if (fs::exists(folder + "/.git"))

@@ -28,6 +28,9 @@ Strings expandGlob(const llvm::Twine &pattern);
 /// `directory`, then each of its ancestors.
 Strings ancestors(llvm::StringRef directory);
 
+/// `folder`, or its nearest ancestor, that holds `file`.
+llvm::StringRef commonFolder(llvm::StringRef folder, llvm::StringRef file);
+
 /// The top of the version-controlled checkout that holds `directory`.
 std::optional<std::string> findCheckout(llvm::StringRef directory);
 

@@ -13,9 +13,7 @@ struct Manifest {
   UnitCache::Entry entry;
 };
 
-auto members(Manifest &x) {
-  return std::tie(x.build, x.inputs, x.entry.digest, x.entry.root, x.entry.incomplete);
-}
+auto members(Manifest &x) { return std::tie(x.build, x.inputs, x.entry); }
 
 struct StoredOutcome {
   std::string root;

@@ -31,6 +31,7 @@ public:
 
   std::optional<Entry> find(const Unit &unit);
   std::optional<ir::Module> loadModule(const Entry &entry) const;
+  bool hasModule(const Entry &entry) const { return store.load(entry.digest).has_value(); }
   Entry save(const Unit &unit, const Parsed &parsed);
 
   std::optional<Outcome> loadOutcome(const Entry &entry, const Settings &settings);
@@ -48,5 +49,7 @@ private:
   FileStates &files;
   ForeignIr foreignIr;
 };
+
+inline auto members(UnitCache::Entry &x) { return std::tie(x.digest, x.root, x.incomplete); }
 
 } // namespace streamtidy::driver
