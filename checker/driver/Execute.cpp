@@ -89,7 +89,8 @@ public:
   Executor(const Plan &plan, const Options &options)
       : plan(plan), options(options), progress(!options.quiet),
         linksPrograms(options.wholeProgram && !options.dumpIr), workspace(options.cacheDirectory),
-        cache(linksPrograms ? workspace.units() : Store(options.cacheDirectory), plan.root, files, foreignIrPolicy()) {
+        cache(linksPrograms ? workspace.units() : Store(options.cacheDirectory), plan.root, files,
+              foreignIrPolicy()) {
     parseOptions.skipsBodies = !isDisabled("skip-bodies");
     execution.outcomes.resize(plan.tasks.size());
     entries.resize(plan.tasks.size());

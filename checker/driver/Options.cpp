@@ -56,7 +56,8 @@ struct CommandLine {
                   cl::cat(checking)};
   List models{"models", value_desc("file"), desc("Add models of your own functions"),
               cl::cat(checking)};
-  Flag wholeProgram{"whole-program", desc("Follow calls from one file into another"), cl::cat(checking)};
+  Flag wholeProgram{"whole-program", desc("Follow calls from one file into another"),
+                    cl::cat(checking)};
   Flag allowNoChecks{"allow-no-checks", desc("Succeed when no check is enabled"),
                      cl::cat(checking)};
   Flag listChecks{"list-checks", desc("List the enabled checks"), cl::cat(checking)};

@@ -23,7 +23,9 @@ inline auto members(Statistics &x) {
 inline auto members(AnalysisResult &x) { return std::tie(x.findings, x.statistics); }
 
 namespace ir {
-inline auto members(Interface &x) { return std::tie(x.exports, x.imports, x.perThreadDefaultStream); }
+inline auto members(Interface &x) {
+  return std::tie(x.exports, x.imports, x.perThreadDefaultStream);
+}
 } // namespace ir
 
 namespace report {
@@ -39,7 +41,7 @@ struct Outcome {
   AnalysisResult analysis;
   report::Incomplete incomplete; ///< Its reason is empty when the whole unit was analysed.
   std::map<std::string, uint64_t> unknownConstructs;
-  std::string printedIr; ///< Only for `--dump-ir`.
+  std::string printedIr;   ///< Only for `--dump-ir`.
   ir::Interface interface; ///< Only for `--whole-program`.
 };
 

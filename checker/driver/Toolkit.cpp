@@ -89,7 +89,7 @@ const Toolkit *ToolkitFinder::firstOf(llvm::ArrayRef<std::string> roots) {
   for (const std::string &root : roots) {
     auto [entry, isNew] = byRoot.try_emplace(root);
     if (isNew)
-      entry->second = toolkitAt(absolutePath(root));
+      entry->second = toolkitAt(realPath(absolutePath(root)));
     if (entry->second)
       return &*entry->second;
   }

@@ -132,6 +132,22 @@ HostFlags readHostFlags(llvm::ArrayRef<std::string> arguments, llvm::StringRef d
   return flags;
 }
 
+/// Builds name the toolkit's folders in many ways, which would keep their files from sharing work.
+Strings withoutFolders(llvm::ArrayRef<std::string> flags, const Strings &folders) {
+  Strings result;
+  for (size_t i = 0; i < flags.size(); ++i) {
+    auto isNextFlag = [&](const std::string &folder) {
+      return path::filename(folder) == path::filename(flags[i + 1]) &&
+             llvm::sys::fs::equivalent(folder, flags[i + 1]);
+    };
+    if ((flags[i] == "-I" || flags[i] == "-isystem") && llvm::any_of(folders, isNextFlag))
+      ++i;
+    else
+      result.push_back(flags[i]);
+  }
+  return result;
+}
+
 llvm::ArrayRef<std::string> withoutLaunchers(llvm::ArrayRef<std::string> words) {
   auto isLauncher = [](llvm::StringRef word) {
     return llvm::is_contained<llvm::StringRef>(
@@ -206,18 +222,18 @@ llvm::Expected<Unit> Translator::translate(const Command &command, const Adjustm
          "-target-sdk-version=12.0", "-include", headerDirectory + "/prelude.h"});
   else if (language == "hip")
     add({"--cuda-host-only", "-nogpulib"});
-  llvm::append_range(unit.flags, host.kept);
-  // Without the pragmas, a parallel region reads as its run on one thread.
-  if (host.usesOpenMp)
-    add({"-D", "_OPENMP=201511"});
-
   const Toolkit *toolkit = toolkits.find(host.toolkitRoots);
   if (!toolkit && unit.isCuda)
     return failure("no CUDA toolkit found; name one with --cuda-path or CUDA_PATH, or install "
                    "NVIDIA's headers with 'pip install nvidia-cuda-runtime nvidia-cuda-crt "
                    "nvidia-cuda-cccl'");
+  Strings toolkitFolders = toolkit ? toolkit->includeDirectories : Strings();
+  llvm::append_range(unit.flags, withoutFolders(host.kept, toolkitFolders));
+  // Without the pragmas, a parallel region reads as its run on one thread.
+  if (host.usesOpenMp)
+    add({"-D", "_OPENMP=201511"});
   // After the project's own paths, which may bring a newer CCCL.
-  for (const std::string &directory : toolkit ? toolkit->includeDirectories : Strings())
+  for (const std::string &directory : toolkitFolders)
     if (directory != "/usr/include")
       add({"-isystem", directory});
   // For omp.h and quadmath.h. C is left out where possible: GCC's stdatomic.h would be chosen.

@@ -46,7 +46,9 @@ public:
         pending.size(), parallelism, [&](size_t job) { return encode(check(pending[job])); },
         [&](size_t job, llvm::Expected<std::string> bytes) {
           auto outcome = decodeReply<Outcome>(std::move(bytes));
-          accept(pending[job], outcome ? std::move(*outcome) : Outcome{.incomplete = {"", llvm::toString(outcome.takeError())}});
+          accept(pending[job],
+                 outcome ? std::move(*outcome)
+                         : Outcome{.incomplete = {"", llvm::toString(outcome.takeError())}});
         });
     return llvm::Error::success();
   }
@@ -74,10 +76,12 @@ private:
   /// Runs in a job.
   Outcome check(const Pass &pass) {
     std::vector<ir::LinkInput> inputs;
-    for (const auto &[task, providers] : llvm::zip_equal(pass.program->units, pass.program->providers)) {
+    for (const auto &[task, providers] :
+         llvm::zip_equal(pass.program->units, pass.program->providers)) {
       std::optional<ir::Module> module = cache.loadModule(*entries[task]);
       if (!module)
-        return {.incomplete = {"", "its program's IR could not be kept; is the cache's disk full?"}};
+        return {
+            .incomplete = {"", "its program's IR could not be kept; is the cache's disk full?"}};
       inputs.push_back({std::move(*module), providers});
     }
     Outcome outcome = analyzer.run(ir::link(std::move(inputs)), *pass.settings);
@@ -85,7 +89,8 @@ private:
     return outcome;
   }
 
-  /// A finding goes to the task of its file, whose filters then apply; one in a header to the first.
+  /// A finding goes to the task of its file, whose filters then apply; one in a header to the
+  /// first.
   void accept(const Pass &pass, Outcome outcome) {
     std::map<llvm::StringRef, std::optional<size_t>> owners;
     for (size_t task : pass.program->units)
@@ -93,7 +98,8 @@ private:
     for (size_t task : pass.tasks) {
       owners[plan.tasks[task].unit.file] = task;
       if (!outcome.incomplete.reason.empty())
-        execution.outcomes[task].incomplete = {plan.tasks[task].unit.file, outcome.incomplete.reason};
+        execution.outcomes[task].incomplete = {plan.tasks[task].unit.file,
+                                               outcome.incomplete.reason};
     }
     std::vector<Finding> findings = std::exchange(outcome.analysis.findings, {});
     Outcome &first = execution.outcomes[pass.tasks.front()];

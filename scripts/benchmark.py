@@ -1,0 +1,107 @@
+"""Compares streamtidy with clang-tidy on a compile database, in CPU time and peak memory.
+
+The baseline is clang-tidy with one trivial check, on the database that streamtidy exports. Figures
+are ratios from one run. No source file is changed: the edited file is a copy beside the original.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+BUILD = Path(__file__).resolve().parent.parent / "build"
+BASELINE = ["clang-tidy-22", "--quiet", "--config={Checks: '-*,readability-delete-null-pointer'}"]
+EDITS = 3
+
+Entry = dict[str, Any]
+
+
+@dataclass
+class Cost:
+    seconds: float
+    megabytes: float
+
+
+def measure(command: Sequence[str | Path]) -> Cost:
+    """The CPU time of a process with its children, and the peak memory of the largest."""
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, _, usage = os.wait4(process.pid, 0)
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def total(costs: list[Cost]) -> Cost:
+    return Cost(sum(c.seconds for c in costs), max(c.megabytes for c in costs))
+
+
+def show(
+    name: str, ours: float, baseline: float, *, is_speedup: bool = True, unit: str = "s"
+) -> None:
+    ratio = f"{baseline / ours:.1f}x faster" if is_speedup else f"{ours / baseline:.2f}x"
+    print(f"| {name} | {baseline:.2f} {unit} | {ours:.2f} {unit} | {ratio} |", flush=True)
+
+
+def edit_costs(tool: list[str | Path], original: Path) -> list[float]:
+    """The cost of checking the file after each of several edits."""
+    with tempfile.NamedTemporaryFile(dir=original.parent, prefix="edited-", suffix=".cu") as file:
+        copy = Path(file.name)
+        shutil.copyfile(original, copy)
+        costs = []
+        for _ in range(EDITS):
+            copy.write_bytes(copy.read_bytes() + b"\n// An edit.\n")
+            costs.append(measure([*tool, copy]).seconds)
+    return costs
+
+
+def run(arguments: argparse.Namespace, scratch: Path) -> None:
+    tool: list[str | Path] = [arguments.build / "bin/streamtidy", "-p", arguments.database]
+    tool += ["--allow-incomplete", "--quiet", f"--cache-dir={scratch / 'cache'}"]
+    subprocess.run([*tool, f"--export-database={scratch}"], check=True)
+    entries: list[Entry] = json.loads((scratch / "compile_commands.json").read_text())
+    files = sorted({entry["file"] for entry in entries})
+    sample = files[:: arguments.every]
+    print(f"{len(files)} files; clang-tidy runs on {len(sample)}, and its time is scaled up\n")
+    print("| Run | Baseline | streamtidy | Ratio |\n|---|---|---|---|")
+
+    costs = {file: measure([*BASELINE, "-p", scratch, file]) for file in sample}
+    baseline = total(list(costs.values()))
+    scaled = baseline.seconds * len(files) / len(sample)
+    cold = measure(tool)
+    show("Whole project, empty cache", cold.seconds, scaled)
+    show("Whole project, nothing changed", measure(tool).seconds, scaled)
+
+    if edited := [file for file in sample if file.endswith(".cu")][:8]:
+        edits = [edit_costs(tool, Path(file)) for file in edited]
+        typical = median(costs[file].seconds for file in edited)
+        show("One .cu file, first edit", median(e[0] for e in edits), typical)
+        show("One .cu file, later edits", median(e[-1] for e in edits), typical)
+
+    plugin = [f"--load={arguments.build / 'lib/streamtidy-plugin.so'}", "--checks=-*,stream-*"]
+    loaded = total([measure([*BASELINE, *plugin, "-p", scratch, file]) for file in sample])
+    show("Plugin with all checks", loaded.seconds, baseline.seconds, is_speedup=False)
+    peak = measure([*tool, "--no-cache", *sample]).megabytes
+    show("Peak memory of one job", peak, baseline.megabytes, is_speedup=False, unit="MB")
+
+    if arguments.whole_program:
+        linked = measure([*tool, "--whole-program", f"--cache-dir={scratch / 'linked'}"])
+        show("--whole-program against per file", linked.seconds, cold.seconds, is_speedup=False)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("database", type=Path, help="folder with compile_commands.json")
+    parser.add_argument("--build", type=Path, default=BUILD, help="streamtidy's build folder")
+    parser.add_argument("--every", type=int, default=1, help="run clang-tidy on every Nth file")
+    parser.add_argument("--whole-program", action="store_true", help="measure that too")
+    with tempfile.TemporaryDirectory() as scratch:
+        run(parser.parse_args(), Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
