@@ -13,11 +13,5 @@ function(streamtidy_library name)
 endfunction()
 
 foreach(folder ir frontend models engine checks report driver tools)
-  if(folder STREQUAL "driver" AND
-     NOT (TARGET streamtidy-checks AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/ir/Serialization.h))
-    break()
-  endif()
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()

@@ -27,10 +27,11 @@ llvm::Expected<std::vector<Finding>> checkAst(clang::ASTContext &context, const 
   auto models = models::ModelSet::load(settings.modelFiles);
   if (!models)
     return models.takeError();
-  std::vector<Finding> findings =
-      runChecks(lowerUnit(context), *models, settings, [&](llvm::StringRef path) {
-        return sources.text(path);
-      }).findings;
+  AnalysisResult result = runChecks(lowerUnit(context), *models, settings,
+                                    [&](llvm::StringRef path) { return sources.text(path); });
+  if (!result.modelErrors.empty())
+    return failure(result.modelErrors.front());
+  std::vector<Finding> findings = std::move(result.findings);
   llvm::erase_if(findings, [&](const Finding &finding) { return sources.isSuppressed(finding); });
   for (Finding &finding : findings)
     report::matchLineEndings(finding, sources);

@@ -20,7 +20,7 @@ inline auto members(Finding &x) {
 inline auto members(Statistics &x) {
   return std::tie(x.entryPoints, x.steps, x.spentBudgets, x.withholdingCallees);
 }
-inline auto members(AnalysisResult &x) { return std::tie(x.findings, x.statistics); }
+inline auto members(AnalysisResult &x) { return std::tie(x.findings, x.statistics, x.modelErrors); }
 
 namespace ir {
 inline auto members(Interface &x) {

@@ -34,12 +34,13 @@ public:
     if (llvm::Error error = handleFixes())
       return error;
 
+    bool hasModelErrors = printModelErrors();
     printIncomplete(report, !options.allowIncomplete, llvm::errs());
     if (options.stats)
       printStatistics(execution, llvm::errs());
     if (!options.quiet && !options.dumpIr)
       printSummary(plan, execution, report, hidden, llvm::errs());
-    if (!report.incomplete.empty() && !options.allowIncomplete)
+    if (hasModelErrors || (!report.incomplete.empty() && !options.allowIncomplete))
       return ExitStatus::Failure;
     return llvm::any_of(report.results, [](const report::Result &result) { return result.isError; })
                ? ExitStatus::FindingsAreErrors
@@ -106,6 +107,16 @@ private:
     for (const Note &problem : sources.takeNolintErrors())
       sources.print(llvm::errs(), problem.position, report::Severity::Warning,
                     problem.message + " [clang-tidy-nolint]");
+  }
+
+  /// Returns whether there were any.
+  bool printModelErrors() const {
+    std::set<std::string> errors;
+    for (const Outcome &outcome : execution.outcomes)
+      errors.insert(outcome.analysis.modelErrors.begin(), outcome.analysis.modelErrors.end());
+    for (const std::string &error : errors)
+      llvm::WithColor::error(llvm::errs(), "streamtidy") << error << '\n';
+    return !errors.empty();
   }
 
   static report::Tool describeTool() {
