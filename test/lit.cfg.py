@@ -118,7 +118,7 @@ no_database.mkdir(exist_ok=True)
 (no_database / "compile_commands.json").write_text("[]")
 
 config.substitutions += [
-    ("%streamtidy", f"{streamtidy} -p {no_database} --warnings-as-errors="),
+    ("%streamtidy", f"{streamtidy} -p {no_database} --warnings-as-errors='-*'"),
     ("%bare-streamtidy", str(streamtidy)),
     ("%clang-tidy", str(tools / "clang-tidy")),
     ("%clang", str(tools / "clang")),
