@@ -126,7 +126,10 @@ std::optional<States> Interpreter::invoke(const Call &call, State state, uint64_
   const Value born = context.values.watermark();
   Frame frame{static_cast<FrameId>(context.invocations.size()), function,
               context.program.schedule(call.calleeId), stepLimit, current};
-  context.invocations.push_back({call.calleeId, call.site});
+  // Cleanups are shared among the calls that may throw, so one stands at the call that did.
+  context.invocations.push_back({call.calleeId, state.isUnwinding && call.site.isValid()
+                                                    ? Site{call.site.frame, state.exception.through}
+                                                    : call.site});
   coverage.entered.insert(call.calleeId);
   frame.inbox.resize(frame.schedule.size());
   frame.locals.resize(function.locals.size());
@@ -278,6 +281,7 @@ void Interpreter::call(Frame &frame, const ir::Instruction &instruction, States 
     const bool wasUnwinding = caller.isUnwinding;
     for (State &result : dispatch(resolved, isTargetKnown, std::move(caller))) {
       if (result.isUnwinding && !wasUnwinding) {
+        result.exception.through = &instruction;
         unwind(frame, details.unwind, std::move(result));
         continue;
       }

@@ -202,7 +202,13 @@ Value Interpreter::load(Site site, Value address, State &state) {
         writers.push_back(*access.use->stream);
     for (Value stream : writers)
       streams.dropFollowedBy(stream);
-    return unknownOfType(context, type);
+    // What another thread can change was passed out of view, and is no longer a known number.
+    const Value known = Storage(context, state).load(address, type);
+    if (values.kind(values.base(address)) == Kind::Object && values.asConstant(known))
+      return known;
+    const Value current = values.blurred();
+    applyType(context, current, type);
+    return current;
   }
   if (touchMemory(context, state, site, address, size, Mode::Read))
     return Storage(context, state).load(address, type);
@@ -257,10 +263,11 @@ Value Interpreter::compute(Frame &frame, const ir::Instruction &instruction, Sta
   case Opcode::Move:
     return at(0);
   case Opcode::Unknown: {
-    // Two tests of one floating-point number are unrelated here, so neither proves anything.
+    // Anything but floating-point arithmetic is a value that the frontend could not follow.
+    if (context.program.type(instruction.type).kind == ir::Type::Kind::Float)
+      return values.fresh();
     const Value unknown = values.blurred();
-    if (context.program.type(instruction.type).kind != ir::Type::Kind::Float)
-      applyType(context, unknown, instruction.type);
+    applyType(context, unknown, instruction.type);
     return unknown;
   }
   case Opcode::FieldAddress: {
@@ -362,7 +369,8 @@ void Interpreter::branch(Frame &frame, Position position, const ir::Instruction 
     context.observer.onBranch(context, site, condition, isTaken, path);
     send(frame, target, std::move(path));
   };
-  const Value merged = operand(frame, state, instruction.operands[0]);
+  const Value merged =
+      asBoundTest(frame, instruction, operand(frame, state, instruction.operands[0]));
   if (const std::optional<bool> isTrue = state.constraints.truth(values, merged))
     return take(std::move(state), merged, *isTrue, false);
 
@@ -402,6 +410,7 @@ void Interpreter::leaveBlock(Frame &frame, Position position, const ir::Instruct
       state.exception = {instruction.type, operand(frame, state, instruction.operands[0]), site};
     else if (!state.exception.thrown.isValid())
       state.exception.thrown = site;
+    state.exception.through = &instruction;
     [[fallthrough]];
   case Opcode::Unwind:
     return unwind(frame, instruction.target, std::move(state));

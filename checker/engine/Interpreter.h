@@ -48,6 +48,7 @@ private:
     unsigned iteration = 0;
     unsigned limit = 0;
     Pass pass = Pass::Exact;
+    Value counter; ///< How many iterations came before the summary.
 
     bool contains(Position position) const { return head <= position && position < end; }
     bool mayOrder() const { return abilities & (Waits | CallsUnseen | CallsPointer); }
@@ -89,6 +90,8 @@ private:
   /// Whether a path may take this edge of a branch that it does not decide.
   bool admitLoopEdge(Frame &frame, Position from, Position to, Position other, bool isFork,
                      State &state);
+  /// In a summary, `it != end` means `it < end`: the loop has not run past its bound.
+  Value asBoundTest(const Frame &frame, const ir::Instruction &branch, Value condition);
   unsigned iterationLimit(const Loop &loop, bool isBoundKnown) const;
 
   // Calls.cpp

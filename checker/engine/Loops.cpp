@@ -24,6 +24,8 @@ public:
     values.editTraits(counter).bounds.low = iterations;
   }
 
+  Value iterations() const { return counter; }
+
   void apply(State &state) {
     for (auto &[reg, value] : state.registers)
       value = widen(registerIn(older, reg), registerIn(old, reg), value);
@@ -88,9 +90,9 @@ void forgetTracked(Context &context, State &state) {
 unsigned Interpreter::iterationLimit(const Loop &loop, bool isBoundKnown) const {
   const bool usesCuda = loop.abilities & (UsesCuda | CallsPointer);
   if (context.recording)
-    return isBoundKnown && loopDepth <= 1 ? 4 : 2;
+    return isBoundKnown && loopDepth <= 1 ? 5 : 2;
   if (isBoundKnown)
-    return usesCuda && loopDepth <= 1 ? 64 : 16;
+    return (usesCuda && loopDepth <= 1 ? 64 : 16) + 1; // The last test of the bound takes a turn.
   if (!usesCuda)
     return 2;
   // Five iterations go once round a ring of four.
@@ -107,7 +109,7 @@ bool Interpreter::admitLoopEdge(Frame &frame, Position from, Position to, Positi
   if (loop->pass == Loop::Pass::Leave)
     return leaves;
   if (loop->pass == Loop::Pass::Summary)
-    return !leaves || !isAtHead;
+    return !leaves || !isAtHead || !isFork;
   if (!leaves || !isFork || state.hasFailed)
     return true;
   const bool isOwnCondition = isAtHead || other == loop->head;
@@ -117,6 +119,26 @@ bool Interpreter::admitLoopEdge(Frame &frame, Position from, Position to, Positi
   if (isAtHead && loop->iteration == 0 && loop->mayOrder())
     forgetTracked(context, state);
   return true;
+}
+
+Value Interpreter::asBoundTest(const Frame &frame, const ir::Instruction &branch, Value condition) {
+  const Loop *loop = frame.loop;
+  if (!loop || loop->pass == Loop::Pass::Exact ||
+      loop->contains(frame.schedule.positionOf(branch.target)) ==
+          loop->contains(frame.schedule.positionOf(branch.otherwise)))
+    return condition;
+  Values &values = context.values;
+  return values.rewrite(
+      condition, [](const Node &node) { return node.flags & Sweeping; },
+      [&](Value atom) -> std::optional<Value> {
+        if (values.kind(atom) != Kind::IsZero)
+          return std::nullopt;
+        const Value distance = values[atom].operand(0);
+        for (const Term &term : values.terms(distance))
+          if (term.value == loop->counter)
+            return values.isNonNegative(values.scale(distance, term.coefficient > 0 ? 1 : -1));
+        return atom;
+      });
 }
 
 void Interpreter::runIteration(Frame &frame, Loop &loop) {
@@ -131,6 +153,7 @@ void Interpreter::summarize(Frame &frame, Loop &loop, llvm::ArrayRef<State> hist
   if (!(loop.abilities & (UsesCuda | Waits)) && !outerSweep)
     context.sweepingSince = context.values.watermark();
   Widening widening(context.values, history.front(), history.back(), loop.iteration);
+  loop.counter = widening.iterations();
   for (State &state : frame.inbox[loop.head]) {
     widening.apply(state);
     if (loop.abilities & Waits || (loop.mayOrder() && loop.abilities & UsesCuda))

@@ -168,12 +168,18 @@ private:
   std::optional<Value> madeChoice;
 };
 
+/// While work is pending, a finding may have to name the call that threw.
+bool unwindAlike(const State &a, const State &b) {
+  return a.exception.type == b.exception.type &&
+         (a.exception.through == b.exception.through || (a.pending.empty() && b.pending.empty()));
+}
+
 bool canMerge(Context &context, const State &a, const State &b, MergePoint point) {
   const auto outcome = [&](const State &state) {
     return state.constraints.truth(context.values, state.returned);
   };
   return a.hasFailed == b.hasFailed && a.isUnwinding == b.isUnwinding &&
-         (!a.isUnwinding || a.exception.type == b.exception.type) && a.mark == b.mark &&
+         (!a.isUnwinding || unwindAlike(a, b)) && a.mark == b.mark &&
          a.groupDepth == b.groupDepth &&
          llvm::equal(a.captures, b.captures,
                      [](const Capture &x, const Capture &y) { return x.isSameAs(y); }) &&

@@ -12,14 +12,41 @@ namespace {
 constexpr size_t MostSplits = 16;
 constexpr int64_t ErrorNotReady = 600;
 
+Value settleUnder(Values &values, const Constraints &constraints, Value value) {
+  if (values[value].choiceCount == 0)
+    return value;
+  return values.rewrite(
+      value, [](const Node &node) { return node.choiceCount > 0; },
+      [&](Value atom) -> std::optional<Value> {
+        const Node &node = values[atom];
+        const Interval *side =
+            node.kind == Kind::Select ? constraints.find(node.operand(0)) : nullptr;
+        if (!side)
+          return std::nullopt;
+        return settleUnder(values, constraints, node.operand(side->low ? 1 : 2));
+      });
+}
+
+/// Facts about merged values say more once the merge is undone.
+bool restateFacts(Values &values, Constraints &constraints) {
+  const auto merged = llvm::filter_to_vector(
+      constraints.facts(), [&](const Fact &fact) { return values[fact.form].choiceCount > 0; });
+  return llvm::all_of(merged, [&](const Fact &fact) {
+    const Value settled = settleUnder(values, constraints, fact.form);
+    return settled == fact.form || constraints.assumeWithin(values, settled, fact.range);
+  });
+}
+
 bool takeSide(Context &context, Constraints &constraints, Literal literal) {
   if (const Interval *side = constraints.find(literal.choice))
     return side->low == literal.side;
   const Choice &choice = context.choices[context.values[literal.choice].number];
   return constraints.assume(context.values, literal.choice, literal.side) &&
-         llvm::all_of(choice.facts[literal.side], [&](const Fact &fact) {
-           return constraints.assumeWithin(context.values, fact.form, fact.range);
-         });
+         llvm::all_of(choice.facts[literal.side],
+                      [&](const Fact &fact) {
+                        return constraints.assumeWithin(context.values, fact.form, fact.range);
+                      }) &&
+         restateFacts(context.values, constraints);
 }
 
 llvm::ArrayRef<Value> openedBy(const Context &context, Literal literal) {
@@ -45,21 +72,6 @@ bool eachHasSide(Context &context, Constraints &constraints, llvm::ArrayRef<Valu
       constraints = std::move(possible.front());
   }
   return true;
-}
-
-Value settleUnder(Values &values, const Constraints &constraints, Value value) {
-  if (values[value].choiceCount == 0)
-    return value;
-  return values.rewrite(
-      value, [](const Node &node) { return node.choiceCount > 0; },
-      [&](Value atom) -> std::optional<Value> {
-        const Node &node = values[atom];
-        const Interval *side =
-            node.kind == Kind::Select ? constraints.find(node.operand(0)) : nullptr;
-        if (!side)
-          return std::nullopt;
-        return settleUnder(values, constraints, node.operand(side->low ? 1 : 2));
-      });
 }
 
 std::optional<Value> outermostChoice(const Values &values, Value value) {

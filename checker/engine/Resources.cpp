@@ -36,20 +36,34 @@ private:
            traits.hasEscaped;
   }
 
-  bool isOwned(const Reach &reach, const Resource &resource) const {
-    // A mapping or a registration is undone by whoever has its address.
-    const Value key = values.base(resource.releaseKey);
-    const bool isKeyOwned = key != resource.handle && values.kind(key) == Kind::Object &&
-                            values.traits(key).space != Space::Stack &&
-                            (key < born || reach.contains(key));
-    return isKeyOwned || reach.contains(resource.handle);
+  /// A mapping or a registration is undone by whoever has its address. A caller that passed the
+  /// address in takes that on when the call succeeds, but knows nothing of it when the call fails.
+  bool isOwnedByAddress(const State &state, const Reach &reach, Value address) const {
+    const Value base = values.base(address);
+    const Traits &traits = values.traits(base);
+    const bool isObject = values.kind(base) == Kind::Object;
+    if (isObject && base >= born)
+      return reach.contains(base);
+    if (!isObject && !(traits.isParameter && traits.isPointer))
+      return false;
+    return (!state.hasFailed && !state.isUnwinding) ||
+           llvm::any_of(state.memory.objects(), [&](const Memory::Entry &object) {
+             return values.kind(object.base) != Kind::Hidden &&
+                    llvm::any_of(*object.cells,
+                                 [&](const Cell &cell) { return cell.value == address; });
+           });
+  }
+
+  bool isOwned(const State &state, const Reach &reach, const Resource &resource) const {
+    return reach.contains(resource.handle) || (resource.releaseKey != resource.handle &&
+                                               isOwnedByAddress(state, reach, resource.releaseKey));
   }
 
   std::vector<Resource> takeLost(State &state) {
     if (state.held.empty() || state.held.back().handle < born)
       return {};
     context.steps += state.memory.objects().size() / 2;
-    Reach reach(context, state);
+    Reach reach(context, state, Reach::Through::Memory);
     reach.add(state.returned);
     if (destination && !state.isUnwinding)
       reach.add(*destination);
@@ -62,7 +76,7 @@ private:
     llvm::erase_if(state.held, [&](const Resource &resource) {
       if (resource.handle < born)
         return false;
-      if (!isOwned(reach, resource)) {
+      if (!isOwned(state, reach, resource)) {
         lost.push_back(resource);
         return true;
       }

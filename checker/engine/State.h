@@ -122,6 +122,8 @@ struct Exception {
   ir::TypeId type = ir::None;
   Value address;
   Site thrown;
+  /// The `throw` or call through which it is leaving the running function.
+  const ir::Instruction *through = nullptr;
 };
 
 struct State {

@@ -4,12 +4,21 @@
 
 using namespace clang;
 
+#include <bit>
+#include <cmath>
+
 namespace streamtidy::frontend {
 
 using ir::Opcode;
 using ir::Operand;
 
 namespace {
+
+/// An integer that compares with others of its kind as the number does.
+Operand orderedConstant(double number) {
+  const auto magnitude = std::bit_cast<int64_t>(std::fabs(number));
+  return Operand::constant(number < 0 ? -magnitude : magnitude);
+}
 
 /// Where a bit-field lies in its byte. One that spans bytes is given the next byte to itself.
 struct Bits {
@@ -264,6 +273,7 @@ Operand FunctionLowering::dispatchValue(const Expr &expression) {
   case Stmt::SourceLocExprClass:
     return constantOrUnknown(expression);
   case Stmt::FloatingLiteralClass:
+    return orderedConstant(cast<FloatingLiteral>(expression).getValueAsApproximateDouble());
   case Stmt::ImaginaryLiteralClass:
   case Stmt::VAArgExprClass:
   case Stmt::CXXTypeidExprClass:
@@ -467,6 +477,14 @@ Operand FunctionLowering::lowerCast(const CastExpr &conversion) {
   case CK_NullToMemberPointer:
     evaluate(&source);
     return Operand::constant(0);
+  case CK_FloatingCast:
+    return evaluate(&source);
+  case CK_IntegralToFloating: {
+    const Operand number = evaluate(&source);
+    return ir::isConstant(number) ? orderedConstant(static_cast<double>(number.value))
+                                  : anyValue(conversion);
+  }
+  case CK_FloatingToBoolean:
   case CK_IntegralToBoolean:
   case CK_PointerToBoolean:
     return isNonZero(evaluate(&source));

@@ -92,7 +92,9 @@ bool isLogical(const Expr *condition) {
 Operand FunctionLowering::arithmetic(BinaryOperatorKind kind, Operand a, QualType typeOfA,
                                      Operand b, QualType typeOfB, QualType result) {
   const Opcode opcode = opcodeOf(kind);
-  if (opcode == Opcode::Unknown || !isTracked(typeOfA) || !isTracked(typeOfB))
+  const bool comparesReals = BinaryOperator::isComparisonOp(kind) &&
+                             typeOfA->isRealFloatingType() && typeOfB->isRealFloatingType();
+  if (opcode == Opcode::Unknown || (!comparesReals && (!isTracked(typeOfA) || !isTracked(typeOfB))))
     return unknown(result);
   if (kind == BO_GT || kind == BO_GE || (kind == BO_Add && typeOfB->isPointerType())) {
     std::swap(a, b);

@@ -3,6 +3,8 @@
 // Functions are blocks of instructions over mutable registers and byte-addressed memory. Whatever
 // C++ leaves implicit is spelled out: destructor calls, unwinding, default arguments, base offsets.
 //
+// A floating-point constant is an integer that sorts as it does, so comparisons need no new rules.
+//
 // Registers hold scalars. A reference is a pointer. A record or an array always lives in memory:
 // it is passed as the address of a copy that the caller makes and destroys, and returned by
 // constructing it at the call's `destination`.
@@ -107,7 +109,7 @@ struct Operand {
 /// `a`, `b` and `c` below are the instruction's operands.
 enum class Opcode : uint8_t {
   Move,    ///< result = a. Conversions among integers and pointers are moves to another `type`.
-  Unknown, ///< result = a new unknown value. Floating-point literals and arithmetic too.
+  Unknown, ///< result = a new unknown value. Floating-point arithmetic too.
 
   // result = a OP b, on unbounded integers. Pointer arithmetic is already scaled to bytes.
   Add,

@@ -74,7 +74,7 @@ functions:
   - name: cuIpcOpenMemHandle
     effects: {allocate: {out: "*arg0", memory: device, release: cuIpcCloseMemHandle}}
 
-  # Virtual memory. Whoever has the address can find a mapped allocation again.
+  # Virtual memory.
   - name: cuMemAddressReserve
     effects: {create: {out: "*arg0", as: address range, release: cuMemAddressFree}}
   - name: [cuMemCreate, cuMemImportFromShareableHandle, cuMulticastCreate]
@@ -82,7 +82,6 @@ functions:
   - name: cuMemMap
     effects:
       - create: {out: "state(mapping, arg0)", as: mapping, handle: arg0, release: cuMemUnmap}
-      - set: {target: "state(allocation, arg0)", value: arg3}
   - name: cuMemUnmap
     effects: {release: {handle: "state(mapping, arg0)"}}
 
