@@ -310,7 +310,7 @@ void Interpreter::execute(Frame &frame, const ir::Instruction &instruction, Stat
   if (instruction.opcode == Opcode::Assume) {
     llvm::erase_if(states, [&](State &state) {
       const Value condition = operand(frame, state, instruction.operands[0]);
-      return !context.values.is(condition, Vague) &&
+      return !context.values.is(condition, Blurred) &&
              !state.constraints.assume(context.values, condition, true);
     });
     return;
