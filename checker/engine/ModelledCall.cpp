@@ -5,6 +5,7 @@
 #include "engine/Interpreter.h"
 #include "engine/Paths.h"
 #include "engine/Touches.h"
+#include "engine/UnseenCall.h"
 
 #include <llvm/ADT/StringSwitch.h>
 
@@ -62,7 +63,7 @@ Value initialResult(Context &context, const Call &call, const models::FunctionMo
 /// Whatever the model does not mention may still be an out parameter.
 void havocOutParameters(Context &context, const Call &call, const models::FunctionModel &model,
                         State &state) {
-  if (model.has(EffectKind::Enqueue) || model.has(EffectKind::Launch))
+  if (model.has(EffectKind::Launch))
     return;
   const Operands operands(context, state, call);
   Storage storage(context, state);
@@ -71,6 +72,10 @@ void havocOutParameters(Context &context, const Call &call, const models::Functi
     const ir::Type &pointee = context.program.pointee(type);
     if (context.program.type(type).kind != ir::Type::Kind::Pointer || pointee.isConst ||
         context.program.isHandle(type) || pointee.kind == ir::Type::Kind::Function)
+      continue;
+    // The pointers that enqueued work writes through are not written yet.
+    if (model.has(EffectKind::Enqueue) &&
+        (!context.program.type(type).isReference || pointee.isAggregate()))
       continue;
     const bool isMentioned = llvm::any_of(model.effects, [&](const Effect &effect) {
       return llvm::any_of(effect.operands, [&](const Effect::Operand &operand) {
@@ -163,8 +168,11 @@ ModelledCall::ModelledCall(Interpreter &interpreter, const Call &call, const Eff
       storage(context, state), streams(context, state), captures(context, state) {}
 
 Operation ModelledCall::operation(Key key) {
-  return {call.site, streams.timeline(value(key), models::isPerThreadVariant(call.name)),
-          text(key)};
+  const Value handle = value(key);
+  // A library that keeps a stream was not built with its caller's default-stream option.
+  if (handle == Value{} && has(key) && effect.find(key)->kind == Expression::Kind::State)
+    return {call.site, streams.legacy(), ""};
+  return {call.site, streams.timeline(handle, models::isPerThreadVariant(call.name)), text(key)};
 }
 
 Touch ModelledCall::touch(Key key, Mode mode, Value bytes) {
@@ -249,6 +257,8 @@ void ModelledCall::applyHostEffect() {
     Resources(context, state).handOn(reach);
     return;
   }
+  case EffectKind::Unseen:
+    return applyUnseenCall(context, call, state);
   case EffectKind::Allocate:
     return allocate();
   case EffectKind::FreeHost:
@@ -346,15 +356,21 @@ void ModelledCall::allocate() {
     values.editTraits(buffer).status = status;
   hold(buffer, buffer, noun);
   operands.assign(*effect.find(Key::Out), buffer);
-  if (!has(Key::Stream) || context.recording)
+  if (!has(Key::Stream) || context.recording ||
+      (operands.holds(effect, Key::Cached) && captures.isActive()))
     return;
   const Operation allocation = operation();
   if (captures.holding(*allocation.stream))
     values.editTraits(buffer).isGraphMemory = true;
-  else if (!values.is(*allocation.stream, Vague) &&
-           !captures.rejectOnStream(call.site, *allocation.stream))
-    captures.rejectUnsafe(call.site);
+  else
+    rejectAllocatorCall(*allocation.stream);
   streams.enqueue(allocation, Touch{Footprint::whole(buffer), Mode::Allocate, text(Key::Out)});
+}
+
+/// For an allocation or a free on a stream that is not being captured.
+void ModelledCall::rejectAllocatorCall(Value stream) {
+  if (!values.is(stream, Vague) && !captures.rejectOnStream(call.site, stream))
+    captures.rejectUnsafe(call.site);
 }
 
 void ModelledCall::free() {
@@ -366,11 +382,13 @@ void ModelledCall::free() {
   const Touch freeing{Footprint::whole(buffer), Mode::Free, text(Key::Pointer)};
   if (has(Key::Stream)) {
     const Operation ordered = operation();
+    // A caching allocator makes no call that a capture could see.
+    if (operands.holds(effect, Key::Cached) && captures.isActive())
+      return;
     if (captures.holding(*ordered.stream))
       captures.rejectForeignFree(call.site, *ordered.stream, buffer);
-    else if (!values.is(*ordered.stream, Vague) &&
-             !captures.rejectOnStream(call.site, *ordered.stream))
-      captures.rejectUnsafe(call.site);
+    else
+      rejectAllocatorCall(*ordered.stream);
     streams.enqueue(ordered, freeing);
     return streams.noteFreed(ordered, freeing);
   }
@@ -449,8 +467,8 @@ std::optional<Value> ModelledCall::awaitedTimeline() {
     return std::nullopt;
   }
   const Value timeline = has(Key::Stream) ? *operation().stream : value(Key::Event);
-  if (!(has(Key::Stream) ? captures.rejectOnStream(call.site, timeline)
-                         : captures.rejectOnEvent(call.site, timeline)))
+  if (!has(Key::Always) && !(has(Key::Stream) ? captures.rejectOnStream(call.site, timeline)
+                                              : captures.rejectOnEvent(call.site, timeline)))
     captures.rejectUnsafe(call.site);
   return timeline;
 }
@@ -489,11 +507,10 @@ void ModelledCall::endCapture() {
   if (work)
     context.graphs[graph] = std::move(*work);
   // After a failure the capture is usually invalid, and then no graph comes back.
-  if (!state.hasFailed)
+  if (!state.hasFailed && has(Key::Release))
     Resources(context, state)
-        .acquire({graph, graph, status, call.site, "graph",
-                  call.name.starts_with("cuda") ? "cudaGraphDestroy" : "cuGraphDestroy",
-                  text(Key::Out)});
+        .acquire(
+            {graph, graph, status, call.site, "graph", effect.word(Key::Release), text(Key::Out)});
   operands.assign(*effect.find(Key::Out), graph);
 }
 

@@ -39,6 +39,7 @@ private:
   void create();
   void allocate();
   void free();
+  void rejectAllocatorCall(Value stream);
   void freeHost();
   void pin(bool isPinned);
   void record();
@@ -49,8 +50,13 @@ private:
   void endCapture();
 
   // ModelledWork.cpp: work that is enqueued.
+  /// Whether a result goes to the host's memory, which makes the host wait for it.
+  enum class HostResult : uint8_t { No, Perhaps, Yes };
   void enqueue();
-  void addTouchesByType(std::vector<Touch> &touches, bool &returnsToHost);
+  bool isListed(Key key, size_t argument) const;
+  std::optional<Mode> parameterMode(size_t argument);
+  Value parameterExtent(size_t argument);
+  HostResult addParameterTouches(std::vector<Touch> &touches);
   void copy();
   void copyBatch();
   void fill();

@@ -44,29 +44,76 @@ bool mayBePageable(End end) { return end >= End::Pageable; }
 
 } // namespace
 
-void ModelledCall::addTouchesByType(std::vector<Touch> &touches, bool &returnsToHost) {
+bool ModelledCall::isListed(Key key, size_t argument) const {
+  return call.callee && argument < call.callee->parameters.size() &&
+         llvm::any_of(
+             effect.operands,
+             [&](const models::Effect::Operand &operand) {
+               return operand.key == key &&
+                      models::matchesPattern(operand.expression.name,
+                                             call.callee->parameters[argument].name);
+             });
+}
+
+/// How the work uses what the argument points to, by the parameter's name or else by its type.
+std::optional<Mode> ModelledCall::parameterMode(size_t argument) {
+  const Program &program = context.program;
+  ir::TypeId type = call.argumentType(argument);
+  if (program.type(type).isReference)
+    type = program.type(type).element;
+  if (!program.isAddress(type) && !program.isPointerWrapper(type))
+    return std::nullopt;
+  const Mode byType = program.pointee(type).isConst ? Mode::Read : Mode::Write;
+  if (isListed(Key::Outputs, argument))
+    return byType;
+  if (isListed(Key::Inputs, argument))
+    return Mode::Read;
+  if (program.isBuffer(type) && operands.holds(effect, Key::ByType))
+    return byType;
+  return std::nullopt;
+}
+
+/// One byte, unless the argument and the next are the two ends of a range.
+Value ModelledCall::parameterExtent(size_t argument) {
+  const size_t next = argument + 1;
+  if (call.callee && next < call.callee->parameters.size() &&
+      llvm::StringRef(call.callee->parameters[next].name).contains("last") &&
+      call.argumentType(next) == call.argumentType(argument)) {
+    const Value first = operands.argument(argument);
+    const Value last = operands.argument(next);
+    if (values.base(first) == values.base(last))
+      return values.subtract(last, first);
+  }
+  return values.constant(1);
+}
+
+ModelledCall::HostResult ModelledCall::addParameterTouches(std::vector<Touch> &touches) {
+  HostResult result = HostResult::No;
   const size_t named = touches.size();
   for (size_t index = call.hasThis(); index < call.arguments.size(); ++index) {
-    ir::TypeId type = call.argumentType(index);
-    if (context.program.type(type).isReference)
-      type = context.program.type(type).element;
-    if (!context.program.isBuffer(type))
+    const std::optional<Mode> mode = parameterMode(index);
+    if (!mode)
       continue;
     const Value pointer = operands.argument(index);
-    const bool isRead = context.program.pointee(type).isConst;
-    if (llvm::any_of(llvm::ArrayRef(touches).take_front(named), [&](const Touch &touch) {
+    if (state.constraints.truth(values, pointer) == false ||
+        llvm::any_of(llvm::ArrayRef(touches).take_front(named), [&](const Touch &touch) {
           return values.add(touch.footprint.buffer, touch.footprint.start) == pointer;
         }))
       continue;
     // A library reads a scalar in host memory at once, and waits before it returns one there.
-    if (!isPageable(storage.spaceOf(pointer))) {
-      addTouch(context, state, touches, pointer, values.constant(1),
-               isRead ? Mode::Read : Mode::Write, call.argumentText(index));
-    } else if (!isRead) {
-      storage.havoc(pointer, storage.reachOf(pointer, type), Storage::Keep::Nothing, call.site);
-      returnsToHost = true;
+    const Space space = storage.spaceOf(pointer);
+    const bool mayBeOnHost = isListed(Key::Scalars, index) && space != Space::Device &&
+                             space != Space::Pool && !operands.holds(effect, Key::ScalarsOnDevice);
+    if (!isPageable(space) && !mayBeOnHost) {
+      addTouch(context, state, touches, pointer, parameterExtent(index), *mode,
+               call.argumentText(index));
+    } else if (mode == Mode::Write) {
+      storage.havoc(pointer, storage.reachOf(pointer, call.argumentType(index)),
+                    Storage::Keep::Nothing, call.site);
+      result = std::max(result, isPageable(space) ? HostResult::Yes : HostResult::Perhaps);
     }
   }
+  return result;
 }
 
 void ModelledCall::enqueue() {
@@ -80,18 +127,18 @@ void ModelledCall::enqueue() {
              operand.key == Key::Reads ? Mode::Read : Mode::Write,
              operands.text(operand.expression));
   }
-  bool returnsToHost = false;
-  if (operands.holds(effect, Key::ByType))
-    addTouchesByType(touches, returnsToHost);
+  const HostResult result = addParameterTouches(touches);
   for (Touch &touch : touches) {
-    touch.mayBeStaged = isPageable(storage.spaceOf(touch.footprint.buffer));
+    const Space space = storage.spaceOf(touch.footprint.buffer);
+    touch.mayBeStaged = isPageable(space) || space == Space::Unknown;
     noteWrittenOutOfView(context, state, touch, call.site);
   }
   const Operation work = operation();
   if (operands.holds(effect, Key::Grouped))
     return streams.enqueueAtGroupEnd(work, touches);
   streams.enqueue(work, touches);
-  if (returnsToHost && !captures.rejectOnStream(call.site, *work.stream))
+  if (result == HostResult::Perhaps ||
+      (result == HostResult::Yes && !captures.rejectOnStream(call.site, *work.stream)))
     finishOnHost(work);
 }
 

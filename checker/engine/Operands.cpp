@@ -85,11 +85,32 @@ Value Operands::argument(size_t index) { return read(evaluateArgument(index)); }
 Value Operands::read(Result result) {
   if (!result.isPlace)
     return result.value;
-  if (!context.program.type(result.type).isAggregate())
-    return settle(context, state, Storage(context, state).load(result.value, result.type));
-  if (context.program.isStreamWrapper(result.type))
-    return settle(context, state, Storage(context, state).load(result.value));
-  return result.value;
+  const Program &program = context.program;
+  if (program.isStreamWrapper(result.type) || program.isPointerWrapper(result.type))
+    result.type = ir::None;
+  else if (program.type(result.type).isAggregate())
+    return result.value;
+  const Value loaded =
+      settle(context, state, Storage(context, state).load(result.value, result.type));
+  // What a library keeps for a handle may have been set out of view to anything, such as the
+  // stream that is passed beside the handle.
+  const Node &place = values[result.value];
+  const bool isUnset = place.kind == Kind::Hidden && !place.terms.empty() &&
+                       values.kind(loaded) == Kind::Initial &&
+                       values[loaded].operand(0) == result.value;
+  return isUnset ? values.blurred() : loaded;
+}
+
+int64_t Operands::elementSize(const Expression &container) {
+  const Program &program = context.program;
+  ir::TypeId type = object(evaluate(container)).type;
+  // An iterator's first template argument may be the pointer class that it adapts.
+  do {
+    if (program.type(type).typeArguments.empty())
+      return 1;
+    type = program.type(type).typeArguments.front();
+  } while (program.isPointerWrapper(type));
+  return std::max<int64_t>(1, program.type(type).size);
 }
 
 Operands::Result Operands::object(Result result) {
@@ -140,6 +161,16 @@ Value Operands::evaluateOperator(const Expression &expression) {
     applyType(context, stable, ir::None);
     return stable;
   }
+  case Form::UsesType:
+    return values.constant(llvm::any_of(llvm::seq(call.arguments.size()), [&](size_t index) {
+      return context.program.isBuiltOn(call.argumentType(index), expression.name);
+    }));
+  case Form::Certainly:
+    return values.constant(state.constraints.truth(values, operands[0]) == true);
+  case Form::Pinned: {
+    const Space space = Storage(context, state).spaceOf(operands[0]);
+    return values.constant(space == Space::Pinned || space == Space::Managed);
+  }
   case Form::Span:
     return operands[0];
   default:
@@ -179,12 +210,8 @@ Operands::Result Operands::evaluate(const Expression &expression) {
   case Form::SizeOf:
     return {values.constant(
         std::max<int64_t>(1, program.type(evaluate(expression.operands[0]).type).size))};
-  case Form::ElementSize: {
-    const auto &arguments =
-        program.type(object(evaluate(expression.operands[0])).type).typeArguments;
-    return {values.constant(
-        arguments.empty() ? 1 : std::max<int64_t>(1, program.type(arguments[0]).size))};
-  }
+  case Form::ElementSize:
+    return {values.constant(elementSize(expression.operands[0]))};
   default:
     return {evaluateOperator(expression), ir::None, expression.kind == Form::State};
   }

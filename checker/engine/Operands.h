@@ -11,7 +11,7 @@ public:
   Operands(Context &context, State &state, const Call &call)
       : context(context), values(context.values), state(state), call(call) {}
 
-  /// A scalar. A stream wrapper gives its handle, and any other record its address.
+  /// A scalar. A wrapper gives its handle or pointer, and any other record its address.
   Value value(const models::Expression &expression);
   Value valueOr(const models::Effect &effect, models::Key key, Value fallback = {});
   /// Whether the operand is given and certainly not zero.
@@ -34,6 +34,7 @@ private:
   Result evaluateArgument(size_t index);
   Result evaluateMember(const models::Expression &expression);
   Value evaluateOperator(const models::Expression &expression);
+  int64_t elementSize(const models::Expression &container);
   Value read(Result result);
   /// The record that the result is or points to.
   Result object(Result result);

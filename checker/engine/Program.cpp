@@ -3,6 +3,7 @@
 #include "engine/Program.h"
 
 #include <llvm/ADT/Sequence.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <map>
@@ -19,6 +20,7 @@ uint8_t abilitiesOf(const models::Effect &effect) {
   switch (effect.kind) {
   case EffectKind::Set:
   case EffectKind::Keep:
+  case EffectKind::Unseen:
   case EffectKind::HostAccess:
   case EffectKind::HostCopy:
   case EffectKind::HostFill:
@@ -214,8 +216,9 @@ uint8_t Program::rolesOf(const ir::Type &given) const {
   uint8_t roles = 0;
   if (given.kind == TypeKind::Record || given.isReference) {
     const ir::Type &record = given.isReference ? element : given;
-    if (models.hasRole(record.name, TypeRole::StreamWrapper))
-      roles |= bit(TypeRole::StreamWrapper);
+    for (const TypeRole role : {TypeRole::StreamWrapper, TypeRole::PointerWrapper})
+      if (models.hasRole(record.name, role))
+        roles |= bit(role);
   }
   if (given.kind == TypeKind::Pointer) {
     roles |= bit(TypeRole::Address);
@@ -239,6 +242,23 @@ bool Program::has(ir::TypeId id, TypeRole role) const {
   if (!typeRoles[id])
     typeRoles[id] = rolesOf(type(id));
   return *typeRoles[id] & bit(role);
+}
+
+bool Program::isBuiltOn(ir::TypeId id, llvm::StringRef pattern) const {
+  llvm::SmallSetVector<ir::TypeId, 16> parts;
+  parts.insert(id);
+  for (size_t index = 0; index < parts.size(); ++index) {
+    const ir::Type &part = type(parts[index]);
+    if (!part.name.empty() && models::matchesPattern(pattern, part.name))
+      return true;
+    if (part.kind == TypeKind::Pointer)
+      parts.insert(part.element);
+    parts.insert_range(part.typeArguments);
+    for (ir::FieldId field : part.fields)
+      if (module.fields[field].isBase)
+        parts.insert(module.fields[field].type);
+  }
+  return false;
 }
 
 bool Program::isHandle(ir::TypeId id) const {

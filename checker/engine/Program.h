@@ -54,6 +54,9 @@ public:
   bool isStream(ir::TypeId id) const { return has(id, models::TypeRole::Stream); }
   /// The class or a reference to it.
   bool isStreamWrapper(ir::TypeId id) const { return has(id, models::TypeRole::StreamWrapper); }
+  bool isPointerWrapper(ir::TypeId id) const { return has(id, models::TypeRole::PointerWrapper); }
+  /// Whether the pattern names the type, or a base or template argument of it at any depth.
+  bool isBuiltOn(ir::TypeId id, llvm::StringRef pattern) const;
   /// A pointer, or an integer that holds an address.
   bool isAddress(ir::TypeId id) const { return has(id, models::TypeRole::Address); }
   /// A pointer to data, as opposed to a handle, a descriptor or a string.

@@ -97,6 +97,24 @@ private:
         storage.discard(flag);
   }
 
+  /// The callee may have given another stream to a library's handle, or made one the current one.
+  void doubtLibraryStreams(const Reach &reach) {
+    llvm::SmallVector<Value, 2> changed;
+    for (const Memory::Entry &object : state.memory.objects()) {
+      const Node &node = values[object.base];
+      if (node.kind == Kind::Hidden && node.terms.size() == 1 && reach.contains(node.operand(0)) &&
+          object.base == storage.hidden("stream", {node.operand(0)}))
+        changed.push_back(object.base);
+    }
+    for (const Value place : changed)
+      storage.discard(place);
+    const bool takesStream = llvm::any_of(llvm::seq(call.arguments.size()), [&](size_t index) {
+      return program.isStreamWrapper(call.argumentType(index));
+    });
+    if (takesStream && hasWord(shortName, {"guard", "scope", "set", "use", "push", "switch"}))
+      storage.store(storage.hidden("stream"), values.blurred());
+  }
+
   void withhold() {
     Reach reach(context, state);
     for (size_t index = 0; index < call.arguments.size(); ++index) {
@@ -110,6 +128,7 @@ private:
     bool hasWithheld = dropOrdered(reach);
     hasWithheld |= Resources(context, state).handOn(reach);
     doubtEvents(reach);
+    doubtLibraryStreams(reach);
     Captures captures(context, state);
     if (captures.isActive() && (hasWord(shortName, {"captur", "recording"}) ||
                                 (abilities() & Waits && call.callee->hasBody()))) {

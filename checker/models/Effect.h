@@ -15,6 +15,9 @@ enum class Key : uint8_t {
   // Words.
   As,
   Memory,
+  Inputs,
+  Outputs,
+  Scalars,
   Release,
   // Values.
   When,
@@ -41,6 +44,8 @@ enum class Key : uint8_t {
   Reads,
   Writes,
   ByType,
+  ScalarsOnDevice,
+  Cached,
   Function,
   Grid,
   Block,
@@ -54,6 +59,9 @@ enum class Key : uint8_t {
 
 inline bool isPlace(Key key) { return key <= Key::Target; }
 inline bool isWord(Key key) { return key >= Key::As && key <= Key::Release; }
+inline bool isList(Key key) {
+  return key == Key::Reads || key == Key::Writes || (key >= Key::Inputs && key <= Key::Scalars);
+}
 llvm::StringRef spelling(Key key);
 
 struct Effect {
@@ -61,6 +69,7 @@ struct Effect {
     // Values and the host's memory.
     Set,
     Keep,
+    Unseen,
     HostAccess,
     HostCopy,
     HostFill,
@@ -108,7 +117,7 @@ struct Effect {
   };
 
   Kind kind = Kind::Set;
-  std::vector<Operand> operands; ///< `reads` and `writes` may repeat.
+  std::vector<Operand> operands; ///< A list repeats its key.
 
   const Expression *find(Key key) const;
   llvm::StringRef word(Key key) const;

@@ -38,13 +38,16 @@ struct Builtin {
   size_t mostOperands;
 };
 
-constexpr std::array<Builtin, 7> Builtins{{
+constexpr std::array<Builtin, 10> Builtins{{
     {"state", Kind::State, true, 0, 1},
     {"stable", Kind::Stable, true, 0, 4},
     {"span", Kind::Span, false, 2, 2},
     {"sizeof", Kind::SizeOf, false, 1, 1},
     {"element_size", Kind::ElementSize, false, 1, 1},
     {"any_stream", Kind::AnyStream, false, 0, 0},
+    {"uses_type", Kind::UsesType, true, 0, 0},
+    {"certainly", Kind::Certainly, false, 1, 1},
+    {"pinned", Kind::Pinned, false, 1, 1},
     {"unknown", Kind::Unknown, false, 0, 0},
 }};
 
@@ -81,9 +84,10 @@ private:
       fail("expected '" + token + "'");
   }
 
-  std::string takeName() {
+  std::string takeName(llvm::StringRef punctuation = "_") {
     rest = rest.ltrim();
-    llvm::StringRef name = rest.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
+    llvm::StringRef name =
+        rest.take_while([&](char c) { return llvm::isAlnum(c) || punctuation.contains(c); });
     rest = rest.drop_front(name.size());
     if (name.empty())
       fail("expected a name or a number");
@@ -161,7 +165,7 @@ private:
     }
     Expression call{.kind = builtin->kind};
     if (builtin->startsWithName)
-      call.name = takeName();
+      call.name = takeName(call.kind == Kind::UsesType ? "_:*" : "_");
     else if (builtin->fewestOperands > 0)
       call.operands.push_back(parseBinary(1));
     while (take(","))

@@ -37,9 +37,12 @@ struct Expression {
     Stable,      ///< `stable(name, ...)`: an unknown value, equal for equal operands.
     Span,        ///< `span(pointer, bytes)`, among reads and writes.
     SizeOf,      ///< `sizeof(a)`.
-    ElementSize, ///< `element_size(a)`: the size of the first template argument of a's class.
+    ElementSize, ///< `element_size(a)`: the size of what the container or iterator a holds.
     AnyStream,   ///< `any_stream()`: the first argument that is or wraps a stream, else 0.
-    Unknown,     ///< `unknown()`: a value about which nothing is known or reported.
+    UsesType,  ///< `uses_type(pattern)`: whether a parameter's type is, or is built on, such a one.
+    Certainly, ///< `certainly(a)`: 1 if the path shows that a is not zero, else 0.
+    Pinned,    ///< `pinned(a)`: 1 if a is known to point to pinned or managed memory, else 0.
+    Unknown,   ///< `unknown()`: a value about which nothing is known or reported.
   };
 
   Kind kind = Kind::Number;

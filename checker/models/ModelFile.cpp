@@ -76,6 +76,14 @@ private:
     return "";
   }
 
+  bool flag(yaml::Node *node) {
+    const std::string word = text(node);
+    const std::optional<bool> value = yaml::parseBool(word);
+    if (!value)
+      failUnknown(node, "value", word, {"true", "false"});
+    return value.value_or(false);
+  }
+
   void forEachEntry(yaml::Node *node, EntryVisitor visit) {
     auto *mapping = llvm::dyn_cast_or_null<yaml::MappingNode>(node);
     if (!mapping)
@@ -144,11 +152,13 @@ private:
       const auto role = llvm::StringSwitch<std::optional<TypeRole>>(key)
                             .Case("stream", TypeRole::Stream)
                             .Case("stream-wrapper", TypeRole::StreamWrapper)
+                            .Case("pointer-wrapper", TypeRole::PointerWrapper)
                             .Case("address", TypeRole::Address)
                             .Case("element", TypeRole::Element)
                             .Default(std::nullopt);
       if (!role)
-        return failUnknown(keyNode, "key", key, {"stream", "stream-wrapper", "address", "element"});
+        return failUnknown(keyNode, "key", key,
+                           {"stream", "stream-wrapper", "pointer-wrapper", "address", "element"});
       for (std::string &pattern : texts(value))
         file.types.emplace_back(*role, std::move(pattern));
     });
@@ -165,11 +175,14 @@ private:
         model.parameters = texts(value);
       } else if (key == "header") {
         model.headers = texts(value);
+      } else if (key == "only-if-unseen") {
+        model.onlyIfUnseen = flag(value);
       } else if (key == "effects") {
         hasEffects = true;
         forEachItem(value, [&](yaml::Node *item) { readEffects(item, model); });
       } else {
-        failUnknown(keyNode, "key", key, {"name", "parameters", "header", "effects"});
+        failUnknown(keyNode, "key", key,
+                    {"name", "parameters", "header", "only-if-unseen", "effects"});
       }
     });
     if (model.names.empty())
@@ -220,7 +233,7 @@ private:
       effect.operands.push_back(
           {*key, isWord(*key) ? readWord(*key, item) : readValue(*key, item)});
     };
-    if (*key == Key::Reads || *key == Key::Writes)
+    if (isList(*key))
       forEachItem(value, add);
     else
       add(value);

@@ -19,6 +19,8 @@ struct FunctionModel {
   std::optional<std::vector<std::string>> parameters;
   /// Patterns for the name of the file that declares the function; empty for any.
   std::vector<std::string> headers;
+  /// Whether a body that can be read is used instead.
+  bool onlyIfUnseen = false;
   std::vector<Effect> effects;
   std::string position; ///< `file:line:column`.
 
@@ -32,10 +34,11 @@ struct Rename {
 };
 
 enum class TypeRole : uint8_t {
-  Stream,        ///< The record that a stream handle points to.
-  StreamWrapper, ///< A class that keeps a stream handle in its first word.
-  Address,       ///< A typedef of an integer that holds an address.
-  Element,       ///< A record that arrays of data are made of, as opposed to a descriptor.
+  Stream,         ///< The record that a stream handle points to.
+  StreamWrapper,  ///< A class that keeps a stream handle in its first word.
+  PointerWrapper, ///< A class that keeps a pointer to data in its first word.
+  Address,        ///< A typedef of an integer that holds an address.
+  Element,        ///< A record that arrays of data are made of, as opposed to a descriptor.
 };
 
 struct ModelFile {

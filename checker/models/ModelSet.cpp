@@ -173,7 +173,8 @@ ModelSet::search(llvm::StringRef name,
 ModelSet::Match ModelSet::find(const ir::Module &module, const ir::Function &function) const {
   Match match;
   match.model = search(function.name, [&](const FunctionModel &model, const Layer &layer) {
-    if (!headerMatches(model, module, function) || !parametersMatch(model, module, function))
+    if ((model.onlyIfUnseen && function.hasBody()) || !headerMatches(model, module, function) ||
+        !parametersMatch(model, module, function))
       return false;
     const std::string missing = missingOperand(model, function);
     const bool namesIt = llvm::is_contained(model.names, function.name);

@@ -195,8 +195,10 @@ functions:
     effects: {begin-capture: {stream: arg0, mode: arg1}}
   - name: [cudaStreamBeginCaptureToGraph, cuStreamBeginCaptureToGraph]
     effects: {begin-capture: {stream: arg0, mode: arg5}}
-  - name: [cudaStreamEndCapture, cuStreamEndCapture]
-    effects: {end-capture: {stream: arg0, out: "*arg1"}}
+  - name: cudaStreamEndCapture
+    effects: {end-capture: {stream: arg0, out: "*arg1", release: cudaGraphDestroy}}
+  - name: cuStreamEndCapture
+    effects: {end-capture: {stream: arg0, out: "*arg1", release: cuGraphDestroy}}
   - name: [cudaStreamIsCapturing, cudaStreamGetCaptureInfo, cuStreamIsCapturing, cuStreamGetCaptureInfo]
     effects: {capture-status: {stream: arg0, out: "*arg1"}}
   - name: [cudaStreamUpdateCaptureDependencies, cuStreamUpdateCaptureDependencies]
