@@ -10,13 +10,16 @@ namespace streamtidy {
 
 Finding reportLeak(const engine::Context &context, const engine::Leak &leak) {
   const engine::Resource &resource = leak.resource;
-  FindingBuilder builder(context, AcquireCheck, resource.acquired, leak.frame);
+  // A helper that fails while holding the resource has one bug, however many callers drop it.
+  const bool failsInside = resource.hasStepFailed && resource.step.isValid();
+  FindingBuilder builder(context, AcquireCheck, resource.acquired,
+                         failsInside ? std::max(resource.step.frame, leak.frame) : leak.frame);
   const std::string subject =
       resource.noun.str() + (resource.text.empty() ? "" : " " + quoted(resource.text));
   const std::string step = resource.step.isValid() ? describeCall(context, resource.step) : "";
 
   builder.noteMain("it is acquired here by " + describeCall(context, resource.acquired));
-  if (!step.empty())
+  if (!step.empty() && !llvm::StringRef(step).starts_with("'__"))
     builder.noteOperation(resource.step, resource.hasStepFailed
                                              ? step + " can fail here"
                                              : "the result of " + step + " decides the path here");

@@ -7,28 +7,48 @@ namespace {
 
 using Shape = Footprint::Shape;
 
-/// Replaces `k * (x / c)` by what it is at least, so that a grid rounded up covers its elements.
+/// Turns `value >= 0` into a test without division that implies it, so that a grid which is
+/// rounded up covers its elements, and a half lies within the whole.
 Value withoutRounding(Values &values, Value value) {
-  for (const Term &term : values.terms(value)) {
-    const Node &node = values[term.value];
-    if (node.kind != Kind::Divide)
-      continue;
-    const std::optional<int64_t> divisor = values.asConstant(node.operand(1));
-    if (!divisor || *divisor <= 0 || term.coefficient <= 0 || term.coefficient % *divisor != 0)
-      continue;
-    const Value least =
-        values.scale(values.add(node.operand(0), 1 - *divisor), term.coefficient / *divisor);
-    value = values.add(values.subtract(value, values.scale(term.value, term.coefficient)), least);
+  constexpr unsigned MostDivisions = 4;
+  for (unsigned round = 0; round < MostDivisions; ++round) {
+    const auto terms = values.terms(value);
+    const auto *quotient = llvm::find_if(terms, [&](Term term) {
+      const Node &node = values[term.value];
+      return node.kind == Kind::Divide && values.asConstant(node.operand(1)) > 0;
+    });
+    if (quotient == terms.end())
+      break;
+    const Node &node = values[quotient->value];
+    const int64_t divisor = *values.asConstant(node.operand(1));
+    const Value worst = values.add(node.operand(0), quotient->coefficient > 0 ? 1 - divisor : 0);
+    const Value rest = values.subtract(value, values.scale(quotient->value, quotient->coefficient));
+    value = values.add(values.add(values.scale(rest, divisor), divisor - 1),
+                       values.scale(worst, quotient->coefficient));
   }
   return value;
 }
 
-/// Symbolic sizes and counts are taken to be positive unless the path says otherwise.
-bool isAtLeast(Values &values, const Constraints &constraints, Value value, int64_t bound) {
-  const Interval range = constraints.range(values, value);
-  if (range.low >= bound || range.high < bound)
-    return range.low >= bound;
-  value = withoutRounding(values, value);
+/// Restates products over factors that start from 1, so that `n * k - n` is positive when k > 1.
+Value withFactorBounds(Values &values, const Constraints &constraints, Value value) {
+  llvm::SmallVector<Value, 4> factors;
+  for (const Term &term : values.terms(value))
+    if (values.kind(term.value) == Kind::Product)
+      for (const Term &factor : values[term.value].terms)
+        factors.push_back(factor.value);
+  return values.rewrite(
+      value, [](const Node &) { return true; },
+      [&](Value atom) -> std::optional<Value> {
+        if (values.kind(atom) == Kind::Sum || values.kind(atom) == Kind::Product)
+          return std::nullopt;
+        const Interval range = constraints.range(values, atom);
+        if (!llvm::is_contained(factors, atom) || range.low < 1)
+          return atom;
+        return range.isPoint() ? values.constant(range.low) : values.add(atom, range.low - 1);
+      });
+}
+
+bool hasOnlyPositiveParts(Values &values, const Constraints &constraints, Value value) {
   __int128 least = values.constantPart(value);
   for (const Term &term : values.terms(value)) {
     if (term.coefficient < 0 || values.is(term.value, Vague) ||
@@ -36,7 +56,18 @@ bool isAtLeast(Values &values, const Constraints &constraints, Value value, int6
       return false;
     least += term.coefficient;
   }
-  return least >= bound;
+  return least >= 0;
+}
+
+/// Symbolic sizes and counts are taken to be positive unless the path says otherwise.
+bool isAtLeast(Values &values, const Constraints &constraints, Value value, int64_t bound) {
+  const Interval range = constraints.range(values, value);
+  if (range.low >= bound || range.high < bound)
+    return range.low >= bound;
+  const Value excess = values.add(value, -bound);
+  return hasOnlyPositiveParts(values, constraints, excess) ||
+         hasOnlyPositiveParts(values, constraints, withoutRounding(values, excess)) ||
+         hasOnlyPositiveParts(values, constraints, withFactorBounds(values, constraints, excess));
 }
 
 bool isWhole(Values &values, const Constraints &constraints, const Footprint &footprint) {

@@ -201,7 +201,8 @@ const models::FunctionModel *Program::modelOfPointer(llvm::StringRef name) const
   auto [entry, isNew] = pointerModels.try_emplace(name);
   // A member such as `free` or `read` in a table of functions is not the C library's.
   if (isNew && !name.empty())
-    if (const models::FunctionModel *model = models.findByName(name); model && abilitiesOf(*model))
+    if (const models::FunctionModel *model = models.findByName(name);
+        model && (abilitiesOf(*model) || name.starts_with("pfn_")))
       entry->second = model;
   return entry->second;
 }

@@ -33,6 +33,15 @@ private:
   uint8_t abilities() const { return call.callee ? program.info(call.calleeId).abilities : 0; }
   Value argument(size_t index) const { return settle(context, state, call.arguments[index]); }
 
+  /// What a logger is given beyond those, it only prints.
+  size_t declaredArguments() const {
+    const bool isLogger =
+        call.callee && call.callee->isVariadic &&
+        hasWord(shortName, {"log", "print", "debug", "trace", "warn", "error", "info", "format"});
+    return isLogger ? std::min(call.callee->parameters.size(), call.arguments.size())
+                    : call.arguments.size();
+  }
+
   int64_t reachOf(size_t index) const {
     // The object may be of a derived class.
     if (index == 0 && call.details && call.details->isVirtual)
@@ -68,7 +77,7 @@ private:
       streams.forget();
       return before > 0;
     }
-    for (size_t index = 0; index < call.arguments.size(); ++index) {
+    for (size_t index = 0; index < declaredArguments(); ++index) {
       const ir::TypeId type = call.argumentType(index);
       if (!program.isStream(type) && !program.isStreamWrapper(type))
         continue;
@@ -117,7 +126,7 @@ private:
 
   void withhold() {
     Reach reach(context, state);
-    for (size_t index = 0; index < call.arguments.size(); ++index) {
+    for (size_t index = 0; index < declaredArguments(); ++index) {
       const TypeKind kind = program.type(call.argumentType(index)).kind;
       const Value base = values.base(argument(index));
       const bool isNumber = kind == TypeKind::Integer || kind == TypeKind::Enum ||

@@ -176,3 +176,5 @@ functions:
            cuGraphExecDestroy, cuMemPoolDestroy, cuTexObjectDestroy, cuSurfObjectDestroy,
            cuDestroyExternalMemory, cuDestroyExternalSemaphore, cuGraphicsUnregisterResource]
     effects: {release: {handle: arg0}}
+  - name: pfn_cu*
+    effects: []

@@ -54,6 +54,19 @@ functions:
            std::count_if, std::reduce, std::inner_product]
     parameters: [pointer, ...]
     effects: {host-access: {reads: arg0}}
+  - name: [std::basic_string::assign, std::basic_string::append, std::basic_string::basic_string]
+    parameters: [pointer, ...]
+    effects:
+      - host-access: {reads: arg0}
+      - set: {target: "this[0]", value: unknown()}
+      - set: {target: "this[1]", value: unknown()}
+  - name: std::vector::insert
+    parameters: ["*", pointer, pointer]
+    effects:
+      - host-access: {reads: "span(arg1, arg2 - arg1)"}
+      - keep: {value: arg1}
+      - set: {target: "this[0]", value: unknown()}
+      - set: {target: "this[1]", value: unknown()}
   - name: [printf, fprintf, __printf_chk, __fprintf_chk, fflush, std::flush, std::basic_ostream::flush,
            std::basic_ostream::operator<<, std::operator<<]
     effects: []
