@@ -21,7 +21,7 @@ add_library(streamtidy-clang INTERFACE)
 if(STREAMTIDY_STATIC)
   llvm_map_components_to_libnames(components
     support option targetparser frontendopenmp frontenddriver frontendhlsl windowsdriver
-    profiledata bitreader bitstreamreader plugins passes)
+    profiledata bitreader bitstreamreader plugins passes AllTargetsInfos)
   target_link_libraries(streamtidy-llvm INTERFACE ${components})
   streamtidy_archives(archives
     clangTidy clangFrontend clangDriver clangOptions clangParse clangSerialization clangSema

@@ -26,8 +26,11 @@ install(DIRECTORY ${STREAMTIDY_CLANG_RESOURCE_DIR}/include/
 install(FILES ${PROJECT_SOURCE_DIR}/cmake/StreamtidyCheckConfig.cmake
   DESTINATION ${share}/cmake/StreamtidyCheck COMPONENT checker)
 
-# The plugin takes Clang and clang-tidy from the program that loads it.
-if(NOT STREAMTIDY_STATIC)
+if(STREAMTIDY_STATIC)
+  target_sources(streamtidy PRIVATE NoZ3.cpp)
+  target_sources(streamtidy-clangd PRIVATE NoZ3.cpp)
+else()
+  # The plugin takes Clang and clang-tidy from the program that loads it.
   add_library(streamtidy-plugin MODULE Plugin.cpp)
   set_target_properties(streamtidy-plugin PROPERTIES PREFIX "")
   target_link_libraries(streamtidy-plugin PRIVATE streamtidy-driver)
