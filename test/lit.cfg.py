@@ -6,6 +6,8 @@ Substitutions:
   %clang-tidy       stock clang-tidy; %plugin is the module to load into it
   %NAME-flags       the include flags of an optional library; say `REQUIRES: NAME`
   %python, %clang, %{source}, %{build}, %{llvm}
+
+STREAMTIDY_TEST_PACKAGES lists more folders in which wheels are unpacked, separated by colons.
 """
 
 # ruff: noqa: F821 (lit defines `config`)
@@ -59,6 +61,7 @@ for folder in sysconfig.get_path("include"), *site.getsitepackages(): print(fold
     answers = [subprocess.check_output([p, "-c", script], text=True).splitlines() for p in pythons]
     packages = [Path(line) for answer in answers for line in answer[1:]]
     packages += Path(config.source_dir).glob(".venv/lib/python3*/site-packages")
+    packages += map(Path, filter(None, os.environ.get("STREAMTIDY_TEST_PACKAGES", "").split(":")))
     return [Path(answer[0]) for answer in answers], packages
 
 
@@ -85,6 +88,9 @@ if "python" in config.available_features:
     offer("pybind11", "pybind11/pybind11.h", in_packages("pybind11/include"), python_flags)
     offer("nanobind", "nanobind/nanobind.h", in_packages("nanobind/include"), python_flags)
 offer("cublas", "cublas_v2.h", nvidia)
+for library in ("cufft", "curand", "cusparse"):
+    offer(library, f"{library}.h", nvidia)
+offer("cusolver", "cusolverDn.h", nvidia)
 offer("cudnn", "cudnn.h", nvidia)
 offer("nccl", "nccl.h", nvidia)
 offer("hip", "hip/hip_runtime_api.h", [Path("/opt/rocm/include")], "-D__HIP_PLATFORM_AMD__")

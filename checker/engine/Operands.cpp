@@ -3,7 +3,9 @@
 
 #include "engine/Operands.h"
 
+#include "engine/Captures.h"
 #include "engine/Paths.h"
+#include "engine/Streams.h"
 
 namespace streamtidy::engine {
 namespace {
@@ -171,6 +173,9 @@ Value Operands::evaluateOperator(const Expression &expression) {
     const Space space = Storage(context, state).spaceOf(operands[0]);
     return values.constant(space == Space::Pinned || space == Space::Managed);
   }
+  case Form::Capturing:
+    return values.constant(
+        Captures(context, state).holding(Streams(context, state).timeline(operands[0])) != nullptr);
   case Form::Span:
     return operands[0];
   default:

@@ -96,7 +96,16 @@ void TypeTable::addTypeArguments(ArrayRef<TemplateArgument> arguments, ir::Type 
       type.typeArguments.push_back(intern(argument.getAsType()));
     else if (argument.getKind() == TemplateArgument::Pack)
       addTypeArguments(argument.getPackAsArray(), type);
+    else if (argument.getKind() == TemplateArgument::Integral &&
+             argument.getIntegralType()->isEnumeralType() && !type.typeArguments.empty())
+      type.typeArguments.push_back(enumerator(argument.getAsIntegral()));
   }
+}
+
+/// Stands for an enumerator among template arguments, so that models can tell instances apart.
+ir::TypeId TypeTable::enumerator(const llvm::APSInt &value) {
+  module.types.push_back({.kind = ir::Type::Kind::Enum, .name = llvm::toString(value, 10)});
+  return module.types.size() - 1;
 }
 
 ir::Type TypeTable::describe(QualType type) {
@@ -179,6 +188,13 @@ ir::TypeId TypeTable::type(QualType type) {
   if (const auto known = asked.find(type); known != asked.end())
     return known->second;
   wantFields(type, /*throughPointers=*/true);
+  // An empty base such as `policy_base<Derived>` stands for its argument, whose bases models ask
+  // for.
+  if (const auto *instance = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
+          laidOut(type.getNonReferenceType()->getAsRecordDecl()));
+      instance && instance->isEmpty() && instance->getTemplateArgs().size() == 1 &&
+      instance->getTemplateArgs()[0].getKind() == TemplateArgument::Type)
+    wantFields(instance->getTemplateArgs()[0].getAsType(), /*throughPointers=*/false);
   return asked[type] = intern(type);
 }
 

@@ -50,6 +50,7 @@ private:
   ir::TypeId intern(clang::QualType type);
   ir::Type describe(clang::QualType type);
   void addTypeArguments(llvm::ArrayRef<clang::TemplateArgument> arguments, ir::Type &type);
+  ir::TypeId enumerator(const llvm::APSInt &value);
   void wantFields(clang::QualType type, bool throughPointers);
   std::vector<ir::FieldId> listFields(const clang::RecordDecl &record);
 

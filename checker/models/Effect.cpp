@@ -77,7 +77,7 @@ llvm::ArrayRef<EffectSchema> effectSchemas() {
       {"record", Kind::Record, {Event, Stream}, {External}},
       {"wait", Kind::Wait, {Stream}, {Event, ForStream, Signal, External}},
       {"host-wait", Kind::HostWait, {}, {Stream, Event, Always}},
-      {"query", Kind::Query, {}, {Stream, Event}},
+      {"query", Kind::Query, {}, {Stream, Event, Always}},
       {"use-on-stream", Kind::UseOnStream, {Pointer, Stream}, {}},
 
       {"begin-capture", Kind::BeginCapture, {Stream}, {Mode}},

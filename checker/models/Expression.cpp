@@ -38,7 +38,7 @@ struct Builtin {
   size_t mostOperands;
 };
 
-constexpr std::array<Builtin, 10> Builtins{{
+constexpr std::array<Builtin, 11> Builtins{{
     {"state", Kind::State, true, 0, 1},
     {"stable", Kind::Stable, true, 0, 4},
     {"span", Kind::Span, false, 2, 2},
@@ -48,6 +48,7 @@ constexpr std::array<Builtin, 10> Builtins{{
     {"uses_type", Kind::UsesType, true, 0, 0},
     {"certainly", Kind::Certainly, false, 1, 1},
     {"pinned", Kind::Pinned, false, 1, 1},
+    {"capturing", Kind::Capturing, false, 1, 1},
     {"unknown", Kind::Unknown, false, 0, 0},
 }};
 

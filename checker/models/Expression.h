@@ -42,6 +42,7 @@ struct Expression {
     UsesType,  ///< `uses_type(pattern)`: whether a parameter's type is, or is built on, such a one.
     Certainly, ///< `certainly(a)`: 1 if the path shows that a is not zero, else 0.
     Pinned,    ///< `pinned(a)`: 1 if a is known to point to pinned or managed memory, else 0.
+    Capturing, ///< `capturing(a)`: 1 if stream a is part of a visible capture, else 0.
     Unknown,   ///< `unknown()`: a value about which nothing is known or reported.
   };
 

@@ -118,6 +118,7 @@ private:
 
   void readRoot(yaml::Node *root) {
     bool hasVersion = false;
+    bool onlyIfUnseen = false;
     if (!llvm::isa_and_nonnull<yaml::NullNode>(root))
       forEachEntry(root, [&](llvm::StringRef key, yaml::Node *keyNode, yaml::Node *value) {
         if (key == "version") {
@@ -125,6 +126,8 @@ private:
           readVersion(value);
         } else if (key == "functions") {
           forEachItem(value, [&](yaml::Node *item) { readFunction(item); });
+        } else if (key == "only-if-unseen") {
+          onlyIfUnseen = flag(value);
         } else if (key == "types") {
           readTypes(value);
         } else if (key == "renames") {
@@ -133,9 +136,12 @@ private:
               file.renames.push_back({from.str(), std::move(to)});
           });
         } else {
-          failUnknown(keyNode, "key", key, {"version", "functions", "types", "renames"});
+          failUnknown(keyNode, "key", key,
+                      {"version", "functions", "types", "renames", "only-if-unseen"});
         }
       });
+    for (FunctionModel &model : file.functions)
+      model.onlyIfUnseen |= onlyIfUnseen;
     if (!hasVersion)
       fail(nullptr, "missing 'version: " + llvm::Twine(ModelFile::Version) + "'");
   }
@@ -173,6 +179,8 @@ private:
         model.names = texts(value);
       } else if (key == "parameters") {
         model.parameters = texts(value);
+      } else if (key == "class") {
+        model.classes = texts(value);
       } else if (key == "header") {
         model.headers = texts(value);
       } else if (key == "only-if-unseen") {
@@ -182,7 +190,7 @@ private:
         forEachItem(value, [&](yaml::Node *item) { readEffects(item, model); });
       } else {
         failUnknown(keyNode, "key", key,
-                    {"name", "parameters", "header", "only-if-unseen", "effects"});
+                    {"name", "parameters", "class", "header", "only-if-unseen", "effects"});
       }
     });
     if (model.names.empty())
@@ -274,10 +282,16 @@ bool matchesPattern(llvm::StringRef pattern, llvm::StringRef name) {
     return pattern == name;
   if (!name.consume_front(pattern.take_front(star)))
     return false;
-  for (size_t skipped = 0; skipped <= name.size(); ++skipped)
-    if (matchesPattern(pattern.drop_front(star + 1), name.drop_front(skipped)))
-      return true;
-  return false;
+  pattern = pattern.drop_front(star + 1);
+  while (pattern.contains('*')) {
+    const auto [piece, rest] = pattern.split('*');
+    const size_t found = name.find(piece);
+    if (found == llvm::StringRef::npos)
+      return false;
+    name = name.drop_front(found + piece.size());
+    pattern = rest;
+  }
+  return name.ends_with(pattern);
 }
 
 bool FunctionModel::has(Effect::Kind kind) const {

@@ -17,9 +17,11 @@ struct FunctionModel {
   std::vector<std::string> names;
   /// Patterns for the declared parameters' types; a last `...` takes any more.
   std::optional<std::vector<std::string>> parameters;
+  /// Patterns for the class of a member function, with its template arguments; empty for any.
+  std::vector<std::string> classes;
   /// Patterns for the name of the file that declares the function; empty for any.
   std::vector<std::string> headers;
-  /// Whether a body that can be read is used instead.
+  /// Whether a body in the project's own code is used instead.
   bool onlyIfUnseen = false;
   std::vector<Effect> effects;
   std::string position; ///< `file:line:column`.

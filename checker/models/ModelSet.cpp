@@ -18,12 +18,28 @@ constexpr EmbeddedFile BuiltinFiles[] = {
 #include "BuiltinModels.inc"
 };
 
+/// The type's name with its template arguments, as in `box<pair<int, float>>`.
+std::string spell(const ir::Module &module, ir::TypeId id, unsigned depth = 0) {
+  constexpr unsigned DeepestArgument = 3;
+  if (id == ir::None || depth > DeepestArgument)
+    return "";
+  const ir::Type &type = module.types[id];
+  if (type.typeArguments.empty())
+    return type.name;
+  const auto arguments = llvm::map_range(
+      type.typeArguments, [&](ir::TypeId argument) { return spell(module, argument, depth + 1); });
+  return type.name + "<" + llvm::join(llvm::to_vector(arguments), ", ") + ">";
+}
+
 /// A type answers to its name and its typedefs, through references; a pointer also to `pointer`
 /// and to the name of what it points to.
 bool typeMatches(const ir::Module &module, ir::TypeId id, llvm::StringRef pattern) {
   if (pattern == "*" || id == ir::None)
     return pattern == "*";
   const ir::Type &type = module.types[id];
+  if (pattern.contains('<'))
+    return matchesPattern(pattern,
+                          spell(module, type.kind == ir::Type::Kind::Pointer ? type.element : id));
   const auto matches = [&](llvm::StringRef name) { return matchesPattern(pattern, name); };
   if ((!type.name.empty() && matches(type.name)) || llvm::any_of(type.aliases, matches))
     return true;
@@ -56,6 +72,14 @@ bool parametersMatch(const FunctionModel &model, const ir::Module &module,
                      [&](llvm::StringRef pattern, const ir::Parameter &given) {
                        return typeMatches(module, given.type, pattern);
                      });
+}
+
+bool classMatches(const FunctionModel &model, const ir::Module &module,
+                  const ir::Function &function) {
+  return model.classes.empty() ||
+         (function.hasThis && llvm::any_of(model.classes, [&](llvm::StringRef pattern) {
+            return typeMatches(module, function.parameters.front().type, pattern);
+          }));
 }
 
 bool headerMatches(const FunctionModel &model, const ir::Module &module,
@@ -173,7 +197,8 @@ ModelSet::search(llvm::StringRef name,
 ModelSet::Match ModelSet::find(const ir::Module &module, const ir::Function &function) const {
   Match match;
   match.model = search(function.name, [&](const FunctionModel &model, const Layer &layer) {
-    if ((model.onlyIfUnseen && function.hasBody()) || !headerMatches(model, module, function) ||
+    if ((model.onlyIfUnseen && function.hasBody() && !function.isSystem) ||
+        !headerMatches(model, module, function) || !classMatches(model, module, function) ||
         !parametersMatch(model, module, function))
       return false;
     const std::string missing = missingOperand(model, function);

@@ -1,0 +1,140 @@
+# PyTorch's c10::cuda. A stream object stands for its handle, and `state(stream)` is the current
+# stream of whichever device is meant. A tensor's own operations and its lifetime are not followed.
+version: 1
+types:
+  stream-wrapper: [c10::cuda::CUDAStream, c10::Stream]
+renames:
+  "at::cuda::": "c10::cuda::"
+functions:
+  # Streams
+  - name: c10::cuda::getCurrentCUDAStream
+    effects: {set: {target: result, value: state(stream)}}
+  - name: c10::cuda::setCurrentCUDAStream
+    effects: {set: {target: state(stream), value: arg0}}
+  - name: c10::cuda::getDefaultCUDAStream
+    effects: {set: {target: result, value: 0}}
+  - name: c10::cuda::getStreamFromExternal
+    effects: {set: {target: result, value: arg0}}
+  - name: c10::cuda::getStreamFromPool
+    effects: {create: {out: result, as: stream, non-blocking: true}}
+  - name: c10::cuda::CUDAStream::CUDAStream
+    effects: {set: {target: "this[0]", value: any_stream()}}
+  - name: [c10::cuda::CUDAStream::stream, c10::cuda::CUDAStream::unwrap, c10::cuda::CUDAStream::operator *]
+    effects: {set: {target: result, value: "this[0]"}}
+  - name: [c10::cuda::CUDAStream::operator==, c10::Stream::operator==]
+    effects: {set: {target: result, value: "this[0] == arg0"}}
+  - name: [c10::cuda::CUDAStream::operator!=, c10::Stream::operator!=]
+    effects: {set: {target: result, value: "this[0] != arg0"}}
+  - name: [c10::cuda::CUDAStream::synchronize, c10::Stream::synchronize]
+    effects: {host-wait: {stream: "this[0]"}}
+  - name: [c10::cuda::CUDAStream::query, c10::Stream::query]
+    effects: {query: {stream: "this[0]"}}
+  - name: [c10::cuda::CUDAStream::device*, c10::cuda::CUDAStream::priority, c10::Stream::device*]
+    effects: []
+  - name: c10::cuda::device_synchronize
+    effects: host-wait
+  - name: c10::cuda::stream_synchronize
+    effects: {host-wait: {stream: arg0}}
+  - name: c10::cuda::memcpy_and_sync
+    effects:
+      - copy: {to: arg0, from: arg1, bytes: arg2, direction: arg3, stream: arg4}
+      - host-wait: {stream: arg4}
+  - name: [c10::cuda::getCurrentCUDABlasHandle, c10::cuda::getCurrentCUDASparseHandle,
+           c10::cuda::getCurrentCUDASolverDnHandle, at::native::getCudnnHandle]
+    effects:
+      - set: {target: result, value: stable(torch_handle)}
+      - set: {target: "state(stream, result)", value: state(stream)}
+
+  # Guards keep the stream to go back to in their first word. They order nothing.
+  - name: [c10::cuda::CUDAStreamGuard::CUDAStreamGuard, c10::StreamGuard::StreamGuard,
+           c10::cuda::OptionalCUDAStreamGuard::OptionalCUDAStreamGuard,
+           c10::OptionalStreamGuard::OptionalStreamGuard]
+    parameters: [c10::Stream]
+    effects:
+      - set: {target: "this[0]", value: state(stream)}
+      - set: {target: state(stream), value: arg0}
+  - name: [c10::cuda::OptionalCUDAStreamGuard::OptionalCUDAStreamGuard,
+           c10::OptionalStreamGuard::OptionalStreamGuard]
+    parameters: []
+    effects: {set: {target: "this[0]", value: state(stream)}}
+  - name: [c10::*StreamGuard::~*, c10::*StreamGuard::reset]
+    effects: {set: {target: state(stream), value: "this[0]"}}
+  - name: c10::*StreamGuard::reset_stream
+    effects: {set: {target: state(stream), value: arg0}}
+  - name: c10::*StreamGuard::*StreamGuard
+    effects:
+      - set: {target: "this[0]", value: state(stream)}
+      - set: {target: state(stream), value: unknown()}
+  - name: c10::cuda::CUDAStreamGuard::original_stream
+    effects: {set: {target: result, value: "this[0]"}}
+  - name: c10::cuda::CUDAStreamGuard::current_stream
+    effects: {set: {target: result, value: state(stream)}}
+
+  # Events. One that was never recorded orders nothing, like one that does not exist yet.
+  - name: c10::cuda::CUDAEvent::CUDAEvent
+    parameters: ["*::CUDAEvent"]
+    effects: {set: {target: this->event_, value: arg0.event_}}
+  - name: c10::cuda::CUDAEvent::CUDAEvent
+    effects: {create: {out: this->event_, as: event}}
+  - name: c10::cuda::CUDAEvent::operator=
+    effects: [set: {target: this->event_, value: arg0.event_}, set: {target: result, value: this}]
+  - name: [c10::cuda::CUDAEvent::record, c10::cuda::CUDAEvent::recordOnce]
+    effects: {record: {event: this->event_, stream: arg0}}
+  - name: c10::cuda::CUDAEvent::record
+    effects: {record: {event: this->event_, stream: state(stream)}}
+  - name: c10::cuda::CUDAEvent::block
+    effects: {wait: {stream: arg0, event: this->event_}}
+  - name: c10::cuda::CUDAEvent::synchronize
+    effects: {host-wait: {event: this->event_}}
+  - name: c10::cuda::CUDAEvent::query
+    effects: {query: {event: this->event_}}
+  - name: [c10::cuda::CUDAEvent::event, c10::cuda::CUDAEvent::operator *]
+    effects: {set: {target: result, value: this->event_}}
+  - name: c10::cuda::CUDAEvent::~CUDAEvent
+    effects: []
+
+  # The caching allocator hands a block back to the stream that it was allocated on.
+  - name: c10::cuda::CUDACachingAllocator::raw_alloc
+    effects:
+      - allocate: {out: result, bytes: arg0, memory: pool, stream: state(stream), cached: true}
+      - set: {target: "state(home, result)", value: state(stream)}
+  - name: c10::cuda::CUDACachingAllocator::raw_alloc_with_stream
+    effects:
+      - allocate: {out: result, bytes: arg0, memory: pool, stream: arg1, cached: true}
+      - set: {target: "state(home, result)", value: arg1}
+  - name: c10::cuda::CUDACachingAllocator::raw_delete
+    effects: {free: {pointer: arg0, stream: "state(home, arg0)", cached: true}}
+  - name: [c10::cuda::CUDACachingAllocator::recordStream,
+           c10::cuda::CUDACachingAllocator::CUDAAllocator::recordStream]
+    effects: {use-on-stream: {pointer: "arg0[0]", stream: arg1}}
+  - name: [c10::cuda::CUDACachingAllocator::get, c10::cuda::getCUDADeviceAllocator]
+    effects: {set: {target: result, value: stable(torch_allocator)}}
+  - name: c10::Allocator::allocate
+    effects:
+      - unseen: {when: "!certainly(this == stable(torch_allocator))"}
+      - allocate: {when: "certainly(this == stable(torch_allocator))", out: "result[0]", bytes: arg0,
+                   memory: pool, stream: state(stream), cached: true}
+      - set: {when: "certainly(this == stable(torch_allocator))", target: "state(home, result[0])",
+              value: state(stream)}
+      - set: {when: "certainly(this == stable(torch_allocator))", target: "state(owner, result[0])", value: 1}
+  - name: [c10::DataPtr::get, c10::DataPtr::mutable_get]
+    effects: {set: {target: result, value: "this[0]"}}
+  - name: c10::DataPtr::~DataPtr
+    effects:
+      - unseen: {when: "!certainly(state(owner, this[0])) && !certainly(this[0] == 0)"}
+      - free: {when: "certainly(state(owner, this[0]))", pointer: "this[0]", stream: "state(home, this[0])",
+               cached: true}
+  - name: c10::DataPtr::DataPtr
+    parameters: [c10::DataPtr]
+    effects: [set: {target: "this[0]", value: "arg0[0]"}, set: {target: "arg0[0]", value: 0}]
+  - name: c10::DataPtr::operator=
+    effects:
+      - set: {target: "this[0]", value: "arg0[0]"}
+      - set: {target: "arg0[0]", value: 0}
+      - set: {target: result, value: this}
+  - name: [c10::DataPtr::clear, c10::DataPtr::release_context, c10::DataPtr::move_context]
+    effects: [unseen, set: {target: "this[0]", value: unknown()}]
+
+  # These may bring a tensor to the host, which waits for the current stream.
+  - name: [at::Tensor::item, at::Tensor::cpu, at::Tensor::to, at::Tensor::copy_]
+    effects: [unseen, host-wait: {stream: state(stream), always: true}]
