@@ -310,7 +310,13 @@ void ModelledCall::accessHostMemory() {
 }
 
 Value ModelledCall::makeHandle(Space space) {
-  const Value handle = values.object(space, text(Key::Out).str());
+  std::string name = text(Key::Out).str();
+  // What an owner makes goes by the owner's name, and what is returned by the call's.
+  if (name.empty() && call.hasThis() && !call.destination)
+    name = context.fields.nameOf(call.arguments[0]);
+  else if (name.empty() && call.destination)
+    name = (unqualified(call.name) + "()").str();
+  const Value handle = values.object(space, std::move(name));
   values.editTraits(handle).origin = call.site;
   return handle;
 }
