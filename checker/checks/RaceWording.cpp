@@ -8,8 +8,7 @@ namespace {
 using engine::Mode;
 using engine::NearMiss;
 
-void explainNearMiss(FindingBuilder &builder, const engine::Race &race,
-                     const RaceStreams &streams) {
+void explainNearMiss(FindingBuilder &builder, const engine::Race &race, const RaceNames &names) {
   const NearMiss &miss = race.nearMiss;
   if (!miss.wait.isValid() ||
       (miss.waiter && race.later.stream && miss.waiter != race.later.stream))
@@ -22,13 +21,13 @@ void explainNearMiss(FindingBuilder &builder, const engine::Race &race,
     return;
   case NearMiss::Reason::RecordedElsewhere:
     builder.note(miss.wait, "this wait does not cover the " + use);
-    builder.note(miss.record, "its event was recorded here, not on " + streams.earlier);
+    builder.note(miss.record, "its event was recorded here, not on " + names.earlier);
     return;
   case NearMiss::Reason::NeverRecorded:
     builder.note(miss.wait, "this wait does nothing, since its event has not been recorded yet");
     return;
   case NearMiss::Reason::OtherStream:
-    builder.note(miss.wait, "this waits for other work, not for " + streams.earlier);
+    builder.note(miss.wait, "this waits for other work, not for " + names.earlier);
     return;
   case NearMiss::Reason::None:
     return;
@@ -36,7 +35,7 @@ void explainNearMiss(FindingBuilder &builder, const engine::Race &race,
 }
 
 void explainDefaultStream(FindingBuilder &builder, const engine::Context &context,
-                          const engine::Race &race, const RaceStreams &streams) {
+                          const engine::Race &race, const RaceNames &names) {
   if (!race.later.stream)
     return;
   const engine::Traits &earlier = context.values.traits(*race.earlier.stream);
@@ -45,7 +44,7 @@ void explainDefaultStream(FindingBuilder &builder, const engine::Context &contex
   if (isEarlierLegacy == (later.blocking == engine::Blocking::Legacy))
     return;
   const engine::Traits &other = isEarlierLegacy ? later : earlier;
-  const std::string &name = isEarlierLegacy ? streams.later : streams.earlier;
+  const std::string &name = isEarlierLegacy ? names.later : names.earlier;
   if (other.blocking == engine::Blocking::Either)
     builder.note(builder.anchor(),
                  name + " may be non-blocking, and then it is not ordered with the default stream");
@@ -61,9 +60,13 @@ std::string byCall(const engine::Context &context, engine::Site site) {
 
 } // namespace
 
-RaceStreams::RaceStreams(const engine::Context &context, const engine::Race &race)
-    : earlier(describeStream(context, race.earlier)),
-      later(race.later.stream ? describeStream(context, race.later) : "the host") {
+RaceNames::RaceNames(const engine::Context &context, const engine::Race &race) {
+  const engine::FrameId frame =
+      commonFrame(context, race.earlier.site.frame, race.later.site.frame);
+  const bool isNamedLater = !race.later.text.empty() || race.earlier.text.empty();
+  buffer = describeBuffer(context, isNamedLater ? race.later : race.earlier, frame);
+  earlier = describeStream(context, race.earlier, frame);
+  later = race.later.stream ? describeStream(context, race.later, frame) : "the host";
   if (earlier != later)
     return;
   // One helper was called with two streams, so go back to where each was made.
@@ -108,14 +111,14 @@ std::string whileStillRunning(const engine::Context &context, const engine::Race
   const llvm::StringRef article = mode == Mode::Allocate ? "its "
                                   : mode == Mode::Atomic ? "an "
                                                          : "a ";
-  return (" while " + article + noun(mode) + " on " + RaceStreams(context, race).earlier +
+  return (" while " + article + noun(mode) + " on " + RaceNames(context, race).earlier +
           " may still be running")
       .str();
 }
 
 void explainRace(FindingBuilder &builder, const engine::Context &context,
                  const engine::Race &race) {
-  const RaceStreams streams(context, race);
+  const RaceNames names(context, race);
   const std::string use = noun(race.earlier.mode).str();
   builder.noteMain("it is " + pastParticiple(race.later.mode) + " here" +
                    byCall(context, race.later.site));
@@ -123,21 +126,21 @@ void explainRace(FindingBuilder &builder, const engine::Context &context,
     builder.note(race.later.capturedAt, "the graph holds this " + noun(race.later.mode));
   const engine::Site first = builder.leadingTo(race.earlier.site);
   const bool isRepeated =
-      first.frame == builder.anchor().frame &&
+      race.later.mode != Mode::Free && first.frame == builder.anchor().frame &&
       first.instruction->location.line > builder.anchor().instruction->location.line;
   builder.noteOperation(race.earlier.site, "the earlier " + use + " is enqueued on " +
-                                               streams.earlier + " here" +
+                                               names.earlier + " here" +
                                                byCall(context, race.earlier.site) +
                                                (isRepeated ? ", in an earlier iteration" : ""));
   if (race.earlier.capturedAt.isValid())
     builder.note(race.earlier.capturedAt, "the graph holds this " + use);
-  explainNearMiss(builder, race, streams);
-  explainDefaultStream(builder, context, race, streams);
+  explainNearMiss(builder, race, names);
+  explainDefaultStream(builder, context, race, names);
   if (race.later.stream)
-    builder.note(builder.anchor(), "record an event on " + streams.earlier + " after that " + use +
-                                       ", and make " + streams.later + " wait for it first");
+    builder.note(builder.anchor(), "record an event on " + names.earlier + " after that " + use +
+                                       ", and make " + names.later + " wait for it first");
   else
-    builder.note(builder.anchor(), "synchronize " + streams.earlier +
+    builder.note(builder.anchor(), "synchronize " + names.earlier +
                                        ", or an event recorded after that " + use + ", first");
 }
 

@@ -6,10 +6,11 @@
 
 namespace streamtidy {
 
-/// The names of a race's two streams, made to differ.
-struct RaceStreams {
-  RaceStreams(const engine::Context &context, const engine::Race &race);
+/// The names of a race's buffer and its two streams, where the warning stands.
+struct RaceNames {
+  RaceNames(const engine::Context &context, const engine::Race &race);
 
+  std::string buffer;
   std::string earlier;
   std::string later; ///< `the host` for the host.
 };

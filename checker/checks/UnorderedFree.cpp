@@ -11,11 +11,10 @@ namespace streamtidy {
 Finding reportUnorderedFree(const engine::Context &context, const engine::Race &race) {
   FindingBuilder builder(context, UnorderedFreeCheck, race.later.site, race.earlier.site.frame);
   explainRace(builder, context, race);
-  const RaceStreams streams(context, race);
-  const std::string how = race.later.stream ? " is freed on " + streams.later
+  const RaceNames names(context, race);
+  const std::string how = race.later.stream ? " is freed on " + names.later
                                             : " is freed without a wait, as pool memory is,";
-  return builder.finish(describeBuffer(context, race.later) + how +
-                        whileStillRunning(context, race));
+  return builder.finish(names.buffer + how + whileStillRunning(context, race));
 }
 
 Finding reportUseAfterFree(const engine::Context &context, const engine::Use &free,

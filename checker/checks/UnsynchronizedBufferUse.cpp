@@ -11,10 +11,9 @@ namespace streamtidy {
 Finding reportBufferUse(const engine::Context &context, const engine::Race &race) {
   FindingBuilder builder(context, BufferUseCheck, race.later.site, race.earlier.site.frame);
   explainRace(builder, context, race);
-  const RaceStreams streams(context, race);
-  return builder.finish(describeBuffer(context, race.later) + " is " +
-                        pastParticiple(race.later.mode) + " on " + streams.later +
-                        whileStillRunning(context, race));
+  const RaceNames names(context, race);
+  return builder.finish(names.buffer + " is " + pastParticiple(race.later.mode) + " on " +
+                        names.later + whileStillRunning(context, race));
 }
 
 } // namespace streamtidy

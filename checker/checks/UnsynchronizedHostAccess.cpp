@@ -11,16 +11,13 @@ namespace streamtidy {
 Finding reportHostAccess(const engine::Context &context, const engine::Race &race) {
   FindingBuilder builder(context, HostAccessCheck, race.later.site, race.earlier.site.frame);
   explainRace(builder, context, race);
-  engine::Use named = race.later;
-  if (named.text.empty() && context.fields.nameOf(named.footprint.buffer).empty())
-    named.text = race.earlier.text;
   const bool leavesScope =
       race.later.mode == engine::Mode::Free &&
       context.values.traits(race.later.footprint.buffer).space == engine::Space::Stack;
   const std::string what = leavesScope
                                ? " goes out of scope"
                                : (" is " + pastParticiple(race.later.mode) + " by the host").str();
-  return builder.finish(describeBuffer(context, named) + what + whileStillRunning(context, race));
+  return builder.finish(RaceNames(context, race).buffer + what + whileStillRunning(context, race));
 }
 
 } // namespace streamtidy

@@ -2,9 +2,77 @@
 
 #include "checks/Wording.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace streamtidy {
 
 using engine::Site;
+
+namespace {
+
+bool isIdentifierPart(char c) { return llvm::isAlnum(c) || c == '_'; }
+
+/// `buf + i * n` is `buf`.
+llvm::StringRef withoutOffset(llvm::StringRef text) {
+  const llvm::StringRef head = text.split('+').first;
+  const bool isWhole = head.count('(') == head.count(')') && head.count('[') == head.count(']');
+  return isWhole ? head.rtrim() : text;
+}
+
+/// Restates a callee's `param.x` or `member` with the caller's argument; empty if it is neither.
+std::string inCallersWords(const engine::Context &context, llvm::StringRef text,
+                           engine::FrameId callee) {
+  const ir::Function &function = context.functionAt(callee);
+  const Site call = context.invocations[callee].call;
+  if (call.instruction->opcode != ir::Opcode::Call)
+    return "";
+  const auto &arguments =
+      context.functionAt(call.frame).callSites[call.instruction->index].arguments;
+  if (function.kind == ir::Function::Kind::Lambda && function.parameters.size() <= 1)
+    return text.str();
+  text.consume_front("this->");
+  const llvm::StringRef root = text.take_while(isIdentifierPart);
+  if (root.empty() || arguments.size() != function.parameters.size())
+    return "";
+  for (auto [parameter, argument] : llvm::zip(function.parameters, arguments)) {
+    if (parameter.name != root)
+      continue;
+    llvm::StringRef given = argument.text;
+    llvm::StringRef rest = text.drop_front(root.size());
+    if (given.starts_with("&") && rest.consume_front("->"))
+      return (given.drop_front() + "." + rest).str();
+    return given.empty() || argument.isDefault ? "" : (given + rest).str();
+  }
+  const auto isRoot = [&](const ir::Variable &variable) { return variable.name == root; };
+  if (!function.hasThis || llvm::any_of(function.locals, isRoot) ||
+      llvm::any_of(llvm::make_second_range(function.registerVariables), isRoot))
+    return "";
+  const llvm::StringRef object = arguments.front().text;
+  return object.empty() || object == "this" ? text.str() : (object + "." + text).str();
+}
+
+/// What the reader of one invocation calls a value that was written as `text` at the site.
+std::string nameAt(const engine::Context &context, engine::Value value, llvm::StringRef text,
+                   Site site, engine::FrameId seenFrom) {
+  const std::string own = context.fields.nameOf(value);
+  if (text.empty())
+    return own;
+  if (seenFrom == ir::None || site.frame <= seenFrom)
+    return text.str();
+  const engine::Traits &traits = context.values.traits(value);
+  const bool isEntry = !context.invocations[seenFrom].call.isValid();
+  std::string name = text.str();
+  if (traits.isParameter && isEntry)
+    return own;
+  for (engine::FrameId frame = site.frame; frame > seenFrom && !name.empty();
+       frame = context.invocations[frame].call.frame)
+    name = inCallersWords(context, name, frame);
+  if (name.empty() || (name == text && traits.origin.frame == seenFrom))
+    name = own;
+  return name.empty() ? text.str() : name;
+}
+
+} // namespace
 
 SourcePosition positionOf(const ir::Module &module, ir::Location location) {
   if (!location.isValid())
@@ -14,19 +82,18 @@ SourcePosition positionOf(const ir::Module &module, ir::Location location) {
 
 std::string quoted(llvm::StringRef name) { return ("'" + name + "'").str(); }
 
+engine::FrameId commonFrame(const engine::Context &context, engine::FrameId a, engine::FrameId b) {
+  while (a != b && context.invocations[std::max(a, b)].call.isValid())
+    (a > b ? a : b) = context.invocations[std::max(a, b)].call.frame;
+  return std::min(a, b);
+}
+
 FindingBuilder::FindingBuilder(const engine::Context &context, llvm::StringRef check, Site main,
                                engine::FrameId otherFrame)
     : context(context), mainSite(main), anchorSite(main) {
-  while (anchorSite.frame != otherFrame) {
-    const bool isDeeper = anchorSite.frame > otherFrame;
-    const Site call = context.invocations[isDeeper ? anchorSite.frame : otherFrame].call;
-    if (!call.isValid())
-      break;
-    if (isDeeper)
-      anchorSite = call;
-    else
-      otherFrame = call.frame;
-  }
+  const engine::FrameId common = commonFrame(context, main.frame, otherFrame);
+  while (anchorSite.frame > common && context.invocations[anchorSite.frame].call.isValid())
+    anchorSite = context.invocations[anchorSite.frame].call;
   anchorSite = visible(anchorSite);
   finding.check = check;
   finding.position = positionOf(context.program.module, anchorSite.instruction->location);
@@ -99,20 +166,21 @@ std::string describeCall(const engine::Context &context, Site site) {
   return name.empty() ? "a call" : quoted(name);
 }
 
-std::string describeBuffer(const engine::Context &context, const engine::Use &use) {
+std::string describeBuffer(const engine::Context &context, const engine::Use &use,
+                           engine::FrameId seenFrom) {
   const std::string name =
-      use.text.empty() ? context.fields.nameOf(use.footprint.buffer) : use.text.str();
+      nameAt(context, use.footprint.buffer, withoutOffset(use.text), use.site, seenFrom);
   return name.empty() ? "a buffer" : quoted(name);
 }
 
-std::string describeStream(const engine::Context &context, const engine::Operation &operation) {
+std::string describeStream(const engine::Context &context, const engine::Operation &operation,
+                           engine::FrameId seenFrom) {
   const engine::Value stream = *operation.stream;
   if (context.values.kind(stream) == engine::Kind::Hidden)
     return context.values.traits(stream).blocking == engine::Blocking::Legacy
                ? "the default stream"
                : "the per-thread stream";
-  const std::string name =
-      operation.streamText.empty() ? context.fields.nameOf(stream) : operation.streamText.str();
+  const std::string name = nameAt(context, stream, operation.streamText, operation.site, seenFrom);
   return name.empty() ? "a stream" : "stream " + quoted(name);
 }
 

@@ -10,6 +10,9 @@ namespace streamtidy {
 SourcePosition positionOf(const ir::Module &module, ir::Location location);
 std::string quoted(llvm::StringRef name);
 
+/// The innermost invocation that holds both.
+engine::FrameId commonFrame(const engine::Context &context, engine::FrameId a, engine::FrameId b);
+
 /// Builds a finding about two things that happen on one path. The warning stands at the main one,
 /// or the call that leads to it, in the innermost invocation that holds both: the fix goes there.
 class FindingBuilder {
@@ -41,9 +44,11 @@ private:
 
 /// `'cudaMemcpy'` or `kernel 'scale'`; empty for a load or a store.
 std::string describeCall(const engine::Context &context, engine::Site site);
-/// `'buf'`, or `a buffer`.
-std::string describeBuffer(const engine::Context &context, const engine::Use &use);
+/// `'buf'`, or `a buffer`. Given an invocation that leads to the use, in that one's names.
+std::string describeBuffer(const engine::Context &context, const engine::Use &use,
+                           engine::FrameId seenFrom = ir::None);
 /// `stream 's'`, `the default stream` or `a stream`.
-std::string describeStream(const engine::Context &context, const engine::Operation &operation);
+std::string describeStream(const engine::Context &context, const engine::Operation &operation,
+                           engine::FrameId seenFrom = ir::None);
 
 } // namespace streamtidy

@@ -39,8 +39,16 @@ bool Streams::conflict(const Use &earlier, const Use &later) {
     return false;
   if (earlier.mode == later.mode && (later.mode == Mode::Read || later.mode == Mode::Atomic))
     return false;
-  if (!later.stream && earlier.mayBeStaged && !context.isStrict)
+  if (!later.stream && (earlier.isSignal || (earlier.mayBeStaged && !context.isStrict)))
     return false;
+  if (earlier.isSignal && later.isSignal)
+    return false;
+  if (later.stream && values.traits(later.footprint.buffer).isOnEachDevice) {
+    const std::optional<Value> first = values.traits(*earlier.stream).device;
+    const std::optional<Value> second = values.traits(*later.stream).device;
+    if (first && second && first != second)
+      return false;
+  }
   // An allocator that was told of this stream holds the block back until its work is done.
   Storage storage(context, state);
   return later.mode != Mode::Free ||

@@ -44,6 +44,10 @@ struct Context {
   std::map<Value, Operation> lastRecords; ///< On any path; only for explanations.
   /// Resources that some path released or handed on, and captures that some path ended.
   llvm::DenseSet<uint32_t> settled;
+  /// The streams and events that were waited for or recorded on, in order and on any path.
+  std::vector<Value> awaited;
+  /// The unknown values that have bounded a loop, each with the first such loop's branch.
+  llvm::DenseMap<uint32_t, Site> loopBounds;
   Recording *recording = nullptr;
   /// The oldest counter of the running loops that only compute.
   std::optional<Value> sweepingSince;

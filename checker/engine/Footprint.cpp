@@ -113,7 +113,7 @@ public:
         moving(values.subtract(address, atOrigin(values, address, since))) {}
 
   Footprint run() {
-    if (values.is(footprint.start, Blurred))
+    if (dependsOnData(footprint.start))
       return scattered();
     if (!readGuards())
       return {.buffer = footprint.buffer, .start = values.blurred(), .shape = Shape::Scattered};
@@ -133,10 +133,17 @@ public:
   }
 
 private:
+  /// Whether it holds something that was read during the sweep, such as an index from a table.
+  bool dependsOnData(Value value) const {
+    return values.is(value, Blurred) && values.findAtom(value, [&](Value atom) {
+      return atom >= since && values.kind(atom) == Kind::Symbol && values.is(atom, Blurred);
+    });
+  }
+
   Footprint scattered() {
     Value start = values.constant(values.constantPart(footprint.start));
     for (const Term &term : values.terms(footprint.start))
-      if (!values.is(term.value, Blurred))
+      if (!dependsOnData(term.value))
         start = values.add(start, values.scale(term.value, term.coefficient));
     return {.buffer = footprint.buffer, .start = start, .shape = Shape::Scattered};
   }

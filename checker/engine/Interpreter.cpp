@@ -85,6 +85,7 @@ Value Interpreter::globalAddress(ir::GlobalId id) {
   globals[id] = address;
   if (const uint64_t size = context.program.type(global.type).size)
     values.editTraits(address).size = values.constant(size);
+  values.editTraits(address).isOnEachDevice = global.space == ir::Global::Space::Device;
   context.fields.noteGlobal(address, id);
   if (!context.program.isConstant(id))
     return address;
@@ -263,10 +264,10 @@ Value Interpreter::compute(Frame &frame, const ir::Instruction &instruction, Sta
   case Opcode::Move:
     return at(0);
   case Opcode::Unknown: {
-    // Anything but floating-point arithmetic is a value that the frontend could not follow.
-    if (context.program.type(instruction.type).kind == ir::Type::Kind::Float)
-      return values.fresh();
-    const Value unknown = values.blurred();
+    // An unknown number is like an input. A pointer or a flag is one that the frontend lost.
+    const ir::Type::Kind kind = context.program.type(instruction.type).kind;
+    const bool isNumber = kind == ir::Type::Kind::Float || kind == ir::Type::Kind::Integer;
+    const Value unknown = isNumber && !context.recording ? values.fresh() : values.blurred();
     applyType(context, unknown, instruction.type);
     return unknown;
   }
@@ -302,6 +303,22 @@ Value Interpreter::compute(Frame &frame, const ir::Instruction &instruction, Sta
   }
 }
 
+void Interpreter::splitOnElement(Frame &frame, const ir::Instruction &load, States &states) {
+  for (size_t index = states.size(); index-- > 0;) {
+    const Value address = operand(frame, states[index], load.operands[0]);
+    for (Value test : Storage(context, states[index]).elementTests(address, load.type)) {
+      State chosen = states[index];
+      if (!chosen.constraints.assume(context.values, test, true))
+        continue;
+      if (!states[index].constraints.assume(context.values, test, false)) {
+        states[index] = std::move(chosen);
+        break;
+      }
+      states.push_back(std::move(chosen));
+    }
+  }
+}
+
 void Interpreter::execute(Frame &frame, const ir::Instruction &instruction, States &states) {
   if (instruction.opcode == Opcode::Call)
     return call(frame, instruction, states);
@@ -326,6 +343,8 @@ void Interpreter::execute(Frame &frame, const ir::Instruction &instruction, Stat
       decide(context, std::move(state), address, states);
     }
   }
+  if (instruction.opcode == Opcode::Load)
+    splitOnElement(frame, instruction, states);
   for (State &state : states) {
     const Value result = compute(frame, instruction, state);
     if (instruction.result != ir::None)
@@ -364,7 +383,8 @@ void Interpreter::branch(Frame &frame, Position position, const ir::Instruction 
     const ir::BlockId other = isTaken ? instruction.otherwise : instruction.target;
     if ((isFork && !assume(context, path, condition, isTaken)) ||
         !admitLoopEdge(frame, position, frame.schedule.positionOf(target),
-                       frame.schedule.positionOf(other), isFork, path))
+                       frame.schedule.positionOf(other),
+                       isFork ? std::optional(condition) : std::nullopt, path))
       return;
     context.observer.onBranch(context, site, condition, isTaken, path);
     send(frame, target, std::move(path));
@@ -411,6 +431,8 @@ void Interpreter::leaveBlock(Frame &frame, Position position, const ir::Instruct
     else if (!state.exception.thrown.isValid())
       state.exception.thrown = site;
     state.exception.through = &instruction;
+    for (Resource &resource : state.held)
+      resource.thrown = state.exception.thrown;
     [[fallthrough]];
   case Opcode::Unwind:
     return unwind(frame, instruction.target, std::move(state));

@@ -48,6 +48,8 @@ private:
     unsigned iteration = 0;
     unsigned limit = 0;
     Pass pass = Pass::Exact;
+    size_t firstUse = 0; ///< Of Context::uses and Context::awaited, when the loop began.
+    size_t firstAwaited = 0;
     Value counter; ///< How many iterations came before the summary.
 
     bool contains(Position position) const { return head <= position && position < end; }
@@ -71,6 +73,8 @@ private:
   void runBlocks(Frame &frame, Position begin, Position end);
   void runBlock(Frame &frame, Position position);
   void execute(Frame &frame, const ir::Instruction &instruction, States &states);
+  /// `streams[k]` is one stream for each k, so that waiting for it is not waiting for them all.
+  void splitOnElement(Frame &frame, const ir::Instruction &load, States &states);
   Value compute(Frame &frame, const ir::Instruction &instruction, State &state);
   Value arithmetic(ir::Opcode opcode, Value a, Value b, State &state);
   Value load(Site site, Value address, State &state);
@@ -87,9 +91,9 @@ private:
   void runLoop(Frame &frame, Position head);
   void runIteration(Frame &frame, Loop &loop);
   void summarize(Frame &frame, Loop &loop, llvm::ArrayRef<State> history);
-  /// Whether a path may take this edge of a branch that it does not decide.
-  bool admitLoopEdge(Frame &frame, Position from, Position to, Position other, bool isFork,
-                     State &state);
+  /// Whether a path may take this edge of a branch. `fork` is the condition, if it was open.
+  bool admitLoopEdge(Frame &frame, Position from, Position to, Position other,
+                     std::optional<Value> fork, State &state);
   /// In a summary, `it != end` means `it < end`: the loop has not run past its bound.
   Value asBoundTest(const Frame &frame, const ir::Instruction &branch, Value condition);
   unsigned iterationLimit(const Loop &loop, bool isBoundKnown) const;

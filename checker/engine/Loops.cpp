@@ -85,6 +85,44 @@ void forgetTracked(Context &context, State &state) {
   state.held.clear();
 }
 
+/// Whether an earlier loop was bounded by the same unknown values.
+bool isKnownBound(Context &context, Value condition, Site test) {
+  bool isKnown = true;
+  context.values.findAtom(condition, [&](Value atom) {
+    const Kind kind = context.values.kind(atom);
+    if (kind != Kind::Symbol && kind != Kind::Initial && kind != Kind::Apply)
+      return false;
+    isKnown &= context.loopBounds.try_emplace(atom.id, test).first->second != test;
+    return true;
+  });
+  return isKnown;
+}
+
+/// Handles from one array, or made by one call in a loop.
+bool areSiblings(const Context &context, Value a, Value b) {
+  const Values &values = context.values;
+  if (values.kind(a) == Kind::Initial && values.kind(b) == Kind::Initial)
+    return context.fields.keyOf(values[a].operand(0)) == context.fields.keyOf(values[b].operand(0));
+  const ir::Instruction *origin = values.traits(a).origin.instruction;
+  return origin && origin == values.traits(b).origin.instruction;
+}
+
+/// A loop of waits with a bound that nothing ties to the work is taken to be long enough for it.
+void dropWorkOfSiblings(Context &context, State &state, size_t firstUse,
+                        llvm::ArrayRef<Value> awaited) {
+  constexpr size_t MostCompared = 16;
+  llvm::erase_if(state.pending, [&](const Access &access) {
+    return access.use->serial < firstUse &&
+           llvm::any_of(
+               awaited.take_back(MostCompared),
+               [&](Value handle) {
+                 return llvm::any_of(access.followers, [&](Value follower) {
+                   return follower != handle && areSiblings(context, follower, handle);
+                 });
+               });
+  });
+}
+
 } // namespace
 
 unsigned Interpreter::iterationLimit(const Loop &loop, bool isBoundKnown) const {
@@ -100,7 +138,7 @@ unsigned Interpreter::iterationLimit(const Loop &loop, bool isBoundKnown) const 
 }
 
 bool Interpreter::admitLoopEdge(Frame &frame, Position from, Position to, Position other,
-                                bool isFork, State &state) {
+                                std::optional<Value> fork, State &state) {
   Loop *loop = frame.loop;
   if (!loop || loop->contains(to) == loop->contains(other))
     return true;
@@ -109,8 +147,8 @@ bool Interpreter::admitLoopEdge(Frame &frame, Position from, Position to, Positi
   if (loop->pass == Loop::Pass::Leave)
     return leaves;
   if (loop->pass == Loop::Pass::Summary)
-    return !leaves || !isAtHead || !isFork;
-  if (!leaves || !isFork || state.hasFailed)
+    return !leaves || !isAtHead || !fork;
+  if (!leaves || !fork || state.hasFailed)
     return true;
   const bool isOwnCondition = isAtHead || other == loop->head;
   loop->limit = std::min(loop->limit,
@@ -118,6 +156,11 @@ bool Interpreter::admitLoopEdge(Frame &frame, Position from, Position to, Positi
   // Code is written for the case that its loop of waits runs at least once.
   if (isAtHead && loop->iteration == 0 && loop->mayOrder())
     forgetTracked(context, state);
+  const Site test{frame.id,
+                  &frame.function.blocks[frame.schedule.blockAt(from)].instructions.back()};
+  if (!isKnownBound(context, *fork, test))
+    dropWorkOfSiblings(context, state, loop->firstUse,
+                       llvm::ArrayRef(context.awaited).drop_front(loop->firstAwaited));
   return true;
 }
 
@@ -175,6 +218,8 @@ void Interpreter::runLoop(Frame &frame, Position head) {
     for (const ir::Instruction &instruction :
          frame.function.blocks[frame.schedule.blockAt(position)].instructions)
       loop.abilities |= context.program.abilities(frame.function, instruction);
+  loop.firstUse = context.uses.size();
+  loop.firstAwaited = context.awaited.size();
   Loop *outer = std::exchange(frame.loop, &loop);
   ++loopDepth;
   loop.limit = iterationLimit(loop, true);

@@ -267,6 +267,11 @@ void ModelledCall::launchGraph() {
   const auto graph = context.graphs.find(value(Key::Graph));
   // Launches of one executable follow each other.
   streams.link(executable, *work.stream);
+  // A graph allocates its memory again at each launch, at the same addresses.
+  llvm::erase_if(state.freed, [&](const Access &free) {
+    const Value buffer = free.use->footprint.buffer;
+    return values.kind(buffer) != Kind::Object || values.traits(buffer).isGraphMemory;
+  });
   if (graph == context.graphs.end()) {
     streams.enqueue(work, {});
   } else {

@@ -122,9 +122,9 @@ private:
   void report(State &state, const Resource &resource) {
     Storage storage(context, state);
     const bool isCurrent = storage.load(storage.hidden("context")) == resource.handle;
-    context.observer.onLeak(context, {resource, frame,
-                                      state.isUnwinding ? state.exception.thrown : state.exit,
-                                      state.isUnwinding, isCurrent});
+    context.observer.onLeak(context,
+                            {resource, frame, state.isUnwinding ? resource.thrown : state.exit,
+                             state.isUnwinding, isCurrent});
   }
 
   Context &context;

@@ -45,7 +45,8 @@ struct Touch {
   /// The memory may be pageable, and then the driver is done with it when the call returns.
   bool mayBeStaged = false;
   Guard guard;
-  Site capturedAt; ///< For a graph launch: the call that put this work into the graph.
+  bool isSignal = false; ///< Volatile: the kernel talks to others while it runs.
+  Site capturedAt;       ///< For a graph launch: the call that put this work into the graph.
 };
 
 /// A touch by an operation. With Mode::None it only marks that the operation is under way.
@@ -94,6 +95,7 @@ struct Resource {
   Guard guard;
   Site step; ///< The last call since then on whose outcome the path branched.
   bool hasStepFailed = false;
+  Site thrown; ///< The last `throw` on this path; the state keeps that of just one merged path.
 
   uint32_t key() const { return handle.id; }
   bool isSameAs(const Resource &other) const { return hasStepFailed == other.hasStepFailed; }

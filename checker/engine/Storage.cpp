@@ -272,6 +272,29 @@ int64_t Storage::reachOf(Value pointer, ir::TypeId pointerType) const {
   return pointee.isAggregate() && size ? size : Cell::Endless;
 }
 
+llvm::SmallVector<Value, 0> Storage::elementTests(Value address, ir::TypeId type) {
+  constexpr size_t MostElements = 8;
+  if (values.kind(address) != Kind::Sum || values.is(address, Vague) ||
+      !context.program.isHandle(type))
+    return {};
+  const Address at = locate(address);
+  const Kind index = values.kind(values.affine(at.variable).form);
+  const Cells *cells = cellsOf(at.base);
+  if ((index != Kind::Symbol && index != Kind::Initial) || !cells ||
+      cellAt(*cells, at.variable, at.constant))
+    return {};
+  llvm::SmallVector<Value, 0> tests;
+  for (const Cell &cell : *cells) {
+    const Value element = values.add(at.base, cell.offset);
+    if (cell.variable == Value{} && !cell.isMirror &&
+        context.fields.mayBeSameElement(address, element))
+      tests.push_back(values.isZero(values.subtract(address, element)));
+  }
+  if (tests.size() > MostElements)
+    tests.clear();
+  return tests;
+}
+
 bool Storage::isFlagSet(Value address) {
   return state.memory.find(address) && state.constraints.exactly(values, load(address)) == 1;
 }

@@ -34,6 +34,8 @@ public:
   Value hidden(llvm::StringRef name, llvm::ArrayRef<Value> key = {}) {
     return values.named(Kind::Hidden, name, key);
   }
+  /// For a handle at an index that one unknown number decides: a test for each element it may be.
+  llvm::SmallVector<Value, 0> elementTests(Value address, ir::TypeId type);
   bool isFlagSet(Value address);
   Space spaceOf(Value pointer);
 

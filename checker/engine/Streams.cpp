@@ -143,6 +143,7 @@ void Streams::joinImplicitly(Value stream) {
 }
 
 void Streams::link(Value from, Value to) {
+  context.awaited.push_back(from);
   const bool followsAll = isUntracked(from);
   for (Access &access : state.pending)
     if (followsAll || isFollowedBy(access, from))
@@ -183,6 +184,7 @@ void Streams::waitForEverything(Value stream) {
 }
 
 void Streams::dropFollowedBy(Value timeline) {
+  context.awaited.push_back(timeline);
   const bool followsAll = isUntracked(timeline);
   llvm::erase_if(state.pending, [&](const Access &access) {
     return !access.use->capture && (followsAll || isFollowedBy(access, timeline));

@@ -38,7 +38,8 @@ bool isPrivate(const Context &context, Value base) {
                             : space == Space::Heap && base >= recording.since;
 }
 
-void record(Context &context, const State &state, Value address, Value bytes, Mode mode) {
+void record(Context &context, const State &state, Site site, Value address, Value bytes,
+            Mode mode) {
   Recording &recording = *context.recording;
   Touch touch{footprintOf(context, state, address, bytes, recording.since, recording.dimensions),
               mode};
@@ -46,6 +47,12 @@ void record(Context &context, const State &state, Value address, Value bytes, Mo
     if (context.values.kind(fact.form) == Kind::Choice && fact.form < recording.since &&
         !recording.atLaunch.find(fact.form))
       touch.guard.push_back({fact.form, fact.range.low != 0});
+  touch.isSignal = site.instruction->isVolatile;
+  if (mode == Mode::Write)
+    llvm::erase_if(recording.touches, [&](const Touch &known) {
+      return known.mode == Mode::Read && known.footprint == touch.footprint &&
+             known.guard == touch.guard;
+    });
   size_t similar = 0;
   for (const Touch &known : recording.touches) {
     if (known.footprint.buffer != touch.footprint.buffer || known.mode != mode)
@@ -142,7 +149,7 @@ bool touchMemory(Context &context, State &state, Site site, Value address, Value
   if (context.recording) {
     if (isPrivate(context, base))
       return true;
-    record(context, state, address, bytes, mode);
+    record(context, state, site, address, bytes, mode);
     return !context.recording->isKernel;
   }
   const auto isPending = [&](const Access &access) { return access.use->footprint.buffer == base; };

@@ -78,7 +78,8 @@ struct Traits {
   bool isStream = false;
   bool isParameter = false;
   bool hasEscaped = false;
-  bool isGraphMemory = false; ///< Allocated during a capture.
+  bool isOnEachDevice = false; ///< A `__device__` variable.
+  bool isGraphMemory = false;  ///< Allocated during a capture.
   std::optional<Value> size;
   std::optional<Value> device;
   std::optional<Value> status;            ///< The pointer is null exactly when this is not zero.
