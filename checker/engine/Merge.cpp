@@ -127,7 +127,7 @@ private:
   static bool coverAllCases(const std::vector<Fact> &a, const std::vector<Fact> &b,
                             const Values &values) {
     const auto isInformative = [&](const Fact &fact) {
-      return values.kind(fact.form) != Kind::Status && values.kind(fact.form) != Kind::Choice;
+      return values.kind(fact.form) != Kind::Status;
     };
     const auto left = llvm::filter_to_vector(a, isInformative);
     const auto right = llvm::filter_to_vector(b, isInformative);

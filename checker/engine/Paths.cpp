@@ -85,6 +85,20 @@ std::optional<Value> outermostChoice(const Values &values, Value value) {
   return std::nullopt;
 }
 
+/// Left in place, these would look shared by all paths once the one that has them has ended.
+void dropContradicted(State &state) {
+  const auto isContradicted = [&](const auto &item) {
+    return llvm::any_of(item.guard, [&](Literal literal) {
+      const Interval *side = state.constraints.find(literal.choice);
+      return side && side->low != literal.side;
+    });
+  };
+  llvm::erase_if(state.pending, isContradicted);
+  llvm::erase_if(state.grouped, isContradicted);
+  llvm::erase_if(state.freed, isContradicted);
+  llvm::erase_if(state.held, isContradicted);
+}
+
 /// On an error path the program has other worries than order, and a failed wait causes no race.
 void fail(Context &context, State &state, Value status) {
   Streams(context, state).forget();
@@ -138,6 +152,7 @@ void decide(Context &context, State state, Value value, States &decided) {
     for (auto [branch, side] : {std::pair(&other, false), std::pair(&current, true)}) {
       if (!takeSide(context, branch->constraints, {*choice, side}))
         continue;
+      dropContradicted(*branch);
       llvm::append_range(branch->openChoices, openedBy(context, {*choice, side}));
       open.push_back(std::move(*branch));
     }

@@ -2,6 +2,7 @@
 
 #include "engine/Streams.h"
 
+#include "engine/Captures.h"
 #include "engine/Paths.h"
 #include "engine/Storage.h"
 
@@ -142,12 +143,12 @@ void Streams::joinImplicitly(Value stream) {
   }
 }
 
-void Streams::link(Value from, Value to) {
+void Streams::link(Value from, Value to, bool isCaptured) {
   context.awaited.push_back(from);
   const bool followsAll = isUntracked(from);
   for (Access &access : state.pending)
-    if (followsAll || isFollowedBy(access, from))
-      addFollower(access, to);
+    if ((!isCaptured || access.use->capture) && (followsAll || isFollowedBy(access, from)))
+ addFollower(access, to);
 }
 
 void Streams::record(const Operation &operation, Value event) {
@@ -156,14 +157,14 @@ void Streams::record(const Operation &operation, Value event) {
   if (!values.is(event, Vague))
     for (Access &access : state.pending)
       llvm::erase(access.followers, event);
-  link(stream, event);
+  link(stream, event, Captures(context, state).holding(stream));
   context.lastRecords[event] = operation;
 }
 
 void Streams::wait(const Operation &operation, Value event) {
   const Value stream = *operation.stream;
   joinImplicitly(stream);
-  link(event, stream);
+  link(event, stream, Captures(context, state).holding(stream));
   const auto record = context.lastRecords.find(event);
   for (Access &access : state.pending) {
     if (llvm::binary_search(access.followers, stream))

@@ -33,8 +33,8 @@ public:
   void record(const Operation &operation, Value event);
   void wait(const Operation &operation, Value event);
   void waitForEverything(Value stream);
-  /// `to` follows all that `from` does.
-  void link(Value from, Value to);
+  /// `to` follows all that `from` does. An edge within a capture orders only captured work.
+ void link(Value from, Value to, bool isCaptured = false);
   void hostWait(Site site, Value timeline);
   void hostWaitForDevice(bool isEveryDevice = false);
   void dropFollowedBy(Value timeline);
