@@ -13,7 +13,7 @@ all: configure
 
 configure:
 	@scripts/setup.sh $(if $(filter test lint format wheel,$(MAKECMDGOALS)),test,build)
-	cmake --preset $(PRESET)
+	cmake --preset $(PRESET) -DPython_EXECUTABLE="$$(command -v python3)"
 
 demo: configure
 	cmake --build $(BUILD) --target streamtidy-tools
