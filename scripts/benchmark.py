@@ -32,7 +32,10 @@ class Cost:
 def measure(command: Sequence[str | Path]) -> Cost:
     """The CPU time of a process with its children, and the peak memory of the largest."""
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, _, usage = os.wait4(process.pid, 0)
+    _, status, usage = os.wait4(process.pid, 0)
+    # clang-tidy exits with 1 on a file that does not parse, which still counts.
+    if os.waitstatus_to_exitcode(status) not in (0, 1):
+        raise SystemExit(f"failed: {' '.join(map(str, command))}")
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 

@@ -3,6 +3,8 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
+add_subdirectory(fuzz EXCLUDE_FROM_ALL)
+
 find_package(GTest REQUIRED)
 include(GoogleTest)
 

@@ -29,7 +29,8 @@ template <class Symbol> bool isInMainFile(const Module &module, const Symbol &sy
   return symbol.location.isValid() && symbol.location.file == module.mainFile;
 }
 
-template <class Symbol> void describe(const Module &module, const Symbol &symbol, Interface &interface) {
+template <class Symbol>
+void describe(const Module &module, const Symbol &symbol, Interface &interface) {
   if (!symbol.isExternal || isInSystemHeader(module, symbol))
     return;
   if (!isDefined(symbol)) {
@@ -39,6 +40,19 @@ template <class Symbol> void describe(const Module &module, const Symbol &symbol
   llvm::StringRef header = llvm::sys::path::filename(module.files[symbol.location.file].path);
   interface.exports[symbol.symbol] =
       isInMainFile(module, symbol) ? 0 : llvm::xxh3_64bits(header) + symbol.location.offset;
+}
+
+/// A method relies on what its class's constructors store, though it never calls them. So the
+/// module with the constructors exports the class, and those with other methods import it.
+void describeClass(const Module &module, const Function &function, Interface &interface) {
+  if (!function.hasThis || !function.isExternal || !function.hasBody() ||
+      !isInMainFile(module, function))
+    return;
+  std::string symbol = "class " + llvm::StringRef(function.name).rsplit("::").first.str();
+  if (function.kind == Function::Kind::Constructor)
+    interface.exports[symbol] = 0;
+  else if (!llvm::is_contained(interface.imports, symbol))
+    interface.imports.push_back(symbol);
 }
 
 /// Keys for one module's types and fields.
@@ -127,8 +141,9 @@ struct Placement {
 
   void apply(Operand &operand) const {
     using Kind = Operand::Kind;
-    for (auto [kind, table] : {std::pair(Kind::Global, &globals), std::pair(Kind::Function, &functions),
-                               std::pair(Kind::String, &strings), std::pair(Kind::VTable, &vtables)})
+    for (auto [kind, table] :
+         {std::pair(Kind::Global, &globals), std::pair(Kind::Function, &functions),
+          std::pair(Kind::String, &strings), std::pair(Kind::VTable, &vtables)})
       if (operand.kind == kind)
         operand.value = (*table)[operand.value];
   }
@@ -212,8 +227,8 @@ private:
     return llvm::formatv("#{0} {1}", input, id);
   }
 
-  /// Numbers one table's entries. They move later, when all tables are numbered. Of the entries with
-  /// one key, the first that `isPreferred` is kept, else the first.
+  /// Numbers one table's entries. They move later, when all tables are numbered. Of the entries
+  /// with one key, the first that `isPreferred` is kept, else the first.
   template <class T>
   void place(std::vector<T> Module::*table, IndexMap Placement::*indices,
              llvm::function_ref<std::string(size_t, uint32_t)> keyOf,
@@ -278,10 +293,14 @@ private:
 
 Interface interfaceOf(const Module &module) {
   Interface interface{.perThreadDefaultStream = module.perThreadDefaultStream};
-  for (const Function &function : module.functions)
+  for (const Function &function : module.functions) {
     describe(module, function, interface);
+    describeClass(module, function, interface);
+  }
   for (const Global &global : module.globals)
     describe(module, global, interface);
+  llvm::erase_if(interface.imports,
+                 [&](const std::string &symbol) { return interface.exports.contains(symbol); });
   return interface;
 }
 
