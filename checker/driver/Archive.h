@@ -82,7 +82,9 @@ private:
   uint64_t readNumber() {
     unsigned length = 0;
     const char *error = nullptr;
-    uint64_t number = llvm::decodeULEB128(rest.bytes_begin(), &length, rest.bytes_end(), &error);
+    // LLVM's decoder shifts out of range on a number that is longer than any it writes.
+    llvm::StringRef bytes = rest.take_front(10);
+    uint64_t number = llvm::decodeULEB128(bytes.bytes_begin(), &length, bytes.bytes_end(), &error);
     hasFailed |= error != nullptr;
     rest = rest.substr(length);
     return number;
