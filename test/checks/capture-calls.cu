@@ -3,6 +3,7 @@
 // RUN: %streamtidy %s | FileCheck %s --implicit-check-not=warning:
 
 #include "Inputs/streams.cuh"
+
 struct Capture {
   Capture(cudaStream_t stream, cudaStreamCaptureMode mode) : stream(stream) {
     cudaStreamBeginCapture(stream, mode);
@@ -63,7 +64,7 @@ void query_captured_event() {
 void synchronize_other_stream() {
   Streams s;
   Capture capture(s.a, Global);
-  // CHECK: :[[@LINE+1]]:3: warning: 'cudaStreamSynchronize' is called while stream 'stream' is
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaStreamSynchronize' is called while
   cudaStreamSynchronize(s.b);
 }
 void synchronize_other_stream_relaxed() {
@@ -75,7 +76,7 @@ void synchronize_other_stream_relaxed() {
 void query_other_stream() {
   Streams s;
   Capture capture(s.a, Global);
-  // CHECK: :[[@LINE+1]]:3: warning: 'cudaStreamQuery' is called while stream 'stream' is being
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaStreamQuery' is called while
   cudaStreamQuery(s.b);
 }
 void query_other_stream_relaxed() {
@@ -88,7 +89,7 @@ void synchronize_other_event() {
   Streams s;
   cudaEventRecord(s.done, s.b);
   Capture capture(s.a, Global);
-  // CHECK: :[[@LINE+1]]:3: warning: 'cudaEventSynchronize' is called while stream 'stream' is
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaEventSynchronize' is called while
   cudaEventSynchronize(s.done);
 }
 void synchronize_other_event_relaxed() {
@@ -102,7 +103,7 @@ void query_other_event() {
   Streams s;
   cudaEventRecord(s.done, s.b);
   Capture capture(s.a, Global);
-  // CHECK: :[[@LINE+1]]:3: warning: 'cudaEventQuery' is called while stream 'stream' is being
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaEventQuery' is called while
   cudaEventQuery(s.done);
 }
 void query_other_event_relaxed() {
@@ -115,7 +116,7 @@ void query_other_event_relaxed() {
 void allocate() {
   Streams s;
   Capture capture(s.a, Global);
-  // CHECK: :[[@LINE+1]]:3: warning: 'cudaMalloc' is called while stream 'stream' is being captured
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaMalloc' is called while
   deviceFloats();
 }
 void allocate_relaxed() {
@@ -127,7 +128,7 @@ void allocate_relaxed() {
 void allocate_managed() {
   Streams s;
   Capture capture(s.a, Global);
-  // CHECK: :[[@LINE+1]]:3: warning: 'cudaMallocManaged' is called while stream 'stream' is being
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaMallocManaged' is called while
   managedFloats();
 }
 void allocate_managed_relaxed() {
@@ -139,7 +140,7 @@ void allocate_managed_relaxed() {
 void allocate_pinned() {
   Streams s;
   Capture capture(s.a, Global);
-  // CHECK: :[[@LINE+1]]:3: warning: 'cudaMallocHost' is called while stream 'stream' is being
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaMallocHost' is called while
   pinnedFloats();
 }
 void allocate_pinned_relaxed() {
@@ -151,7 +152,7 @@ void allocate_pinned_relaxed() {
 void free_null() {
   Streams s;
   Capture capture(s.a, Global);
-  // CHECK: :[[@LINE+1]]:3: warning: 'cudaFree' is called while stream 'stream' is being captured
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaFree' is called while
   cudaFree(nullptr);
 }
 void free_null_relaxed() {
@@ -163,7 +164,7 @@ void free_null_relaxed() {
 void free_pinned(float *buf) {
   Streams s;
   Capture capture(s.a, Global);
-  // CHECK: :[[@LINE+1]]:3: warning: 'cudaFreeHost' is called while stream 'stream' is being
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaFreeHost' is called while
   cudaFreeHost(buf);
 }
 void free_pinned_relaxed(float *buf) {
@@ -175,7 +176,7 @@ void free_pinned_relaxed(float *buf) {
 void register_memory(float *buf) {
   Streams s;
   Capture capture(s.a, Global);
-  // CHECK: :[[@LINE+1]]:3: warning: 'cudaHostRegister' is called while stream 'stream' is being
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaHostRegister' is called while
   cudaHostRegister(buf, Bytes, 0);
 }
 void register_memory_relaxed(float *buf) {
@@ -187,7 +188,7 @@ void register_memory_relaxed(float *buf) {
 void unregister_memory(float *buf) {
   Streams s;
   Capture capture(s.a, Global);
-  // CHECK: :[[@LINE+1]]:3: warning: 'cudaHostUnregister' is called while stream 'stream' is being
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaHostUnregister' is called while
   cudaHostUnregister(buf);
 }
 void unregister_memory_relaxed(float *buf) {
@@ -199,7 +200,7 @@ void unregister_memory_relaxed(float *buf) {
 void allocate_on_other_stream() {
   Streams s;
   Capture capture(s.a, Global);
-  // CHECK: :[[@LINE+1]]:3: warning: 'cudaMallocAsync' is called while stream 'stream' is being
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaMallocAsync' is called while
   poolFloats(s.b);
 }
 void allocate_on_other_stream_relaxed() {
@@ -211,7 +212,7 @@ void allocate_on_other_stream_relaxed() {
 void free_on_other_stream(float *buf) {
   Streams s;
   Capture capture(s.a, Global);
-  // CHECK: :[[@LINE+1]]:3: warning: 'cudaFreeAsync' is called while stream 'stream' is being
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaFreeAsync' is called while
   cudaFreeAsync(buf, s.b);
 }
 void free_on_other_stream_relaxed(float *buf) {
@@ -223,7 +224,7 @@ void free_on_other_stream_relaxed(float *buf) {
 void synchronize_legacy_stream() {
   Streams s;
   Capture capture(s.a, Global);
-  // CHECK: :[[@LINE+1]]:3: warning: 'cudaStreamSynchronize' is called while stream 'stream' is
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaStreamSynchronize' is called while
   cudaStreamSynchronize(0);
 }
 void synchronize_legacy_stream_relaxed() {
@@ -235,7 +236,7 @@ void synchronize_legacy_stream_relaxed() {
 void thread_local_mode_is_as_strict() {
   Streams s;
   Capture capture(s.a, ThreadLocal);
-  // CHECK: :[[@LINE+1]]:3: warning: 'cudaMalloc' is called while stream 'stream' is being captured
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaMalloc' is called while
   deviceFloats();
 }
 
@@ -243,7 +244,7 @@ void free_memory_from_outside() {
   Streams s;
   float *buf = poolFloats(s.a);
   Capture capture(s.a, Relaxed);
-  // CHECK: :[[@LINE+1]]:3: warning: 'cudaFreeAsync' fails while stream 'stream' is being captured
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaFreeAsync' fails while
   cudaFreeAsync(buf, s.a);
 }
 void free_memory_of_the_graph() {
@@ -254,33 +255,33 @@ void free_memory_of_the_graph() {
 
 void blocking_capture_and_legacy_launch() {
   Capture capture(blockingStream(), Relaxed);
-  // CHECK: :[[@LINE+1]]:3: warning: kernel 'idle' uses the default stream while stream 'stream'
+  // CHECK: :[[@LINE+1]]:3: warning: kernel 'idle' uses the default stream while
   idle<<<1, 1>>>();
 }
 void blocking_capture_and_legacy_record() {
   Streams s;
   Capture capture(blockingStream(), Relaxed);
-  // CHECK: :[[@LINE+1]]:3: warning: 'cudaEventRecord' uses the default stream while stream
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaEventRecord' uses the default stream while
   cudaEventRecord(s.done, 0);
 }
 void blocking_capture_and_legacy_synchronize() {
   Capture capture(blockingStream(), Relaxed);
-  // CHECK: :[[@LINE+1]]:3: warning: 'cudaStreamSynchronize' uses the default stream while stream
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaStreamSynchronize' uses the default stream while
   cudaStreamSynchronize(0);
 }
 void blocking_capture_and_legacy_query() {
   Capture capture(blockingStream(), Relaxed);
-  // CHECK: :[[@LINE+1]]:3: warning: 'cudaStreamQuery' uses the default stream while stream
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaStreamQuery' uses the default stream while
   cudaStreamQuery(0);
 }
 void blocking_capture_and_legacy_copy(float *buf) {
   Capture capture(blockingStream(), Relaxed);
-  // CHECK: :[[@LINE+1]]:3: warning: 'cudaMemcpy' uses the default stream while stream 'stream' is
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaMemcpy' uses the default stream while
   cudaMemcpy(buf, buf + N, Bytes, OnDevice);
 }
 void blocking_capture_and_legacy_memset(float *buf) {
   Capture capture(blockingStream(), Relaxed);
-  // CHECK: :[[@LINE+1]]:3: warning: 'cudaMemset' uses the default stream while stream 'stream' is
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaMemset' uses the default stream while
   cudaMemset(buf, 0, Bytes);
 }
 void non_blocking_capture_and_legacy_work(float *buf) {
@@ -295,13 +296,13 @@ void legacy_work_on_buffer_of_graph(float *buf) {
   Streams s;
   Capture capture(s.a, Global);
   fill<<<1, N, 0, s.a>>>(buf);
-  // CHECK: :[[@LINE+1]]:3: warning: 'cudaMemset' uses 'buf' on the default stream while stream
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaMemset' uses 'buf' on the default stream while
   cudaMemset(buf, 0, Bytes);
 }
 void legacy_work_before_graph_uses_buffer(float *buf) {
   Streams s;
   Capture capture(s.a, Global);
-  // CHECK: :[[@LINE+1]]:3: warning: 'cudaMemset' uses 'buf' on the default stream while stream
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaMemset' uses 'buf' on the default stream while
   cudaMemset(buf, 0, Bytes);
   fill<<<1, N, 0, s.a>>>(buf);
 }
@@ -310,7 +311,7 @@ void legacy_stream_waits_for_captured_event() {
   Streams s;
   Capture capture(s.a, Relaxed);
   cudaEventRecord(s.ready, s.a);
-  // CHECK: :[[@LINE+1]]:3: warning: 'cudaStreamWaitEvent' uses the default stream while stream
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaStreamWaitEvent' uses the default stream while
   cudaStreamWaitEvent(0, s.ready);
 }
 

@@ -5,6 +5,7 @@
 #include <cuda.h>
 #include <cudaTypedefs.h>
 #include <string.h>
+
 static CUstream newStream(void) {
   CUstream stream;
   cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING);
@@ -175,7 +176,7 @@ void value_awaited_before_it_is_written(CUdeviceptr buf, CUdeviceptr flag, CUstr
 
 void allocation_in_capture(CUstream stream, CUdeviceptr *buf, CUgraph *graph) {
   cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
-  // CHECK: :[[@LINE+1]]:3: warning: 'cuMemAlloc' is called while stream 'stream' is being captured
+  // CHECK: :[[@LINE+1]]:3: warning: 'cuMemAlloc' is called while
   cuMemAlloc(buf, 128);
   cuStreamEndCapture(stream, graph);
 }

@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <utility>
 #include <vector>
+
 class Buffer {
 public:
   explicit Buffer(cudaStream_t stream) : data(poolFloats(stream)), stream(stream) {}
@@ -28,6 +29,7 @@ public:
   float *data;
   cudaStream_t stream;
 };
+
 static void fillOnSecondStream(const Streams &s, float *buf) {
   s.order(s.a, s.b);
   fill<<<1, N, 0, s.b>>>(buf);

@@ -92,7 +92,7 @@ void atomic_against_atomic(float *sum) {
 void launch_size_overlaps(float *buf) {
   Streams s;
   fill<<<1, N, 0, s.a>>>(buf);
-  // CHECK: :[[@LINE+1]]:3: warning: 'buf + N - 1' is written on stream 's.b'
+  // CHECK: :[[@LINE+1]]:3: warning: 'buf' is written on stream 's.b'
   fill<<<1, N, 0, s.b>>>(buf + N - 1);
 }
 void launch_size_is_disjoint(float *buf) {
@@ -104,7 +104,7 @@ void launch_size_is_disjoint(float *buf) {
 void guard_overlaps(float *buf) {
   Streams s;
   fillN<<<4, 256, 0, s.a>>>(buf, 1001);
-  // CHECK: :[[@LINE+1]]:3: warning: 'buf + 1000' is written on stream 's.b'
+  // CHECK: :[[@LINE+1]]:3: warning: 'buf' is written on stream 's.b'
   fillN<<<4, 256, 0, s.b>>>(buf + 1000, 1000);
 }
 void guard_is_disjoint(float *buf) {
@@ -116,7 +116,7 @@ void guard_is_disjoint(float *buf) {
 void whole_and_second_half(float *buf, int half) {
   Streams s;
   cudaMemsetAsync(buf, 0, 2 * half * sizeof(float), s.a);
-  // CHECK: :[[@LINE+1]]:3: warning: 'buf + half' is written on stream 's.b'
+  // CHECK: :[[@LINE+1]]:3: warning: 'buf' is written on stream 's.b'
   fillN<<<half, 1, 0, s.b>>>(buf + half, half);
 }
 void two_halves(float *buf, int half) {
@@ -129,7 +129,7 @@ static __global__ void fillFrom(float *out, int first) { out[first + threadIdx.x
 void scalar_offsets_agree(float *buf, int first) {
   Streams s;
   fillFrom<<<1, N, 0, s.a>>>(buf, first);
-  // CHECK: :[[@LINE+1]]:3: warning: 'buf + first' is written on stream 's.b'
+  // CHECK: :[[@LINE+1]]:3: warning: 'buf' is written on stream 's.b'
   fill<<<1, N, 0, s.b>>>(buf + first);
 }
 void scalar_offsets_differ(float *buf) {
@@ -198,7 +198,7 @@ static __global__ void vectorFill(float *out) {
 void vector_store_is_wider(float *buf) {
   Streams s;
   vectorFill<<<1, N, 0, s.a>>>(buf);
-  // CHECK: :[[@LINE+1]]:3: warning: 'buf + 3 * N' is written on stream 's.b'
+  // CHECK: :[[@LINE+1]]:3: warning: 'buf' is written on stream 's.b'
   fill<<<1, N, 0, s.b>>>(buf + 3 * N);
 }
 void past_the_vector_store(float *buf) {

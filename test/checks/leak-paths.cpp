@@ -12,6 +12,7 @@
 #include <optional>
 #include <stdexcept>
 #include <vector>
+
 #define RETURN_IF_FAILED(call)         \
   do {                                 \
     const cudaError_t status = (call); \
@@ -23,14 +24,17 @@
   goto label
 #define THROW_IF_FAILED(call) throwIfFailed((call), #call)
 #define EXIT_IF_FAILED(call) exitIfFailed(call)
+
 static void throwIfFailed(cudaError_t status, const char *call) {
   if (status != cudaSuccess)
     throw std::runtime_error(call);
 }
+
 static void exitIfFailed(cudaError_t status) {
   if (status)
     std::exit(1);
 }
+
 static cudaError_t query() {
   int count;
   return cudaGetDeviceCount(&count);

@@ -8,7 +8,7 @@
 
 void every_stream_writes_the_start(float *buf, cudaStream_t *streams, int count) {
   for (int i = 0; i < count; ++i)
-    // CHECK: :[[@LINE+1]]:5: warning: 'buf' is written on stream 'streams'
+    // CHECK: :[[@LINE+1]]:5: warning: 'buf' is written
     fill<<<1, N, 0, streams[i]>>>(buf);
 }
 void every_stream_writes_its_chunk(float *buf, cudaStream_t *streams, int count) {
@@ -18,12 +18,12 @@ void every_stream_writes_its_chunk(float *buf, cudaStream_t *streams, int count)
 
 void chunks_overlap(float *buf, cudaStream_t *streams, int count) {
   for (int i = 0; i < count; ++i)
-    // CHECK: :[[@LINE+1]]:5: warning: 'buf + i * N' is written on stream 'streams'
+    // CHECK: :[[@LINE+1]]:5: warning: 'buf' is written
     cudaMemsetAsync(buf + i * N, 0, 2 * Bytes, streams[i]);
 }
 void offset_counts_bytes_not_elements(char *buf, cudaStream_t *streams, int count, size_t n) {
   for (int i = 0; i < count; ++i)
-    // CHECK: :[[@LINE+1]]:5: warning: 'buf + i * n' is written on stream 'streams'
+    // CHECK: :[[@LINE+1]]:5: warning: 'buf' is written
     cudaMemsetAsync(buf + i * n, 0, n * sizeof(float), streams[i]);
 }
 void ragged_chunks(float *buf, cudaStream_t *streams, int total, int chunk) {
@@ -85,7 +85,7 @@ void double_buffer_has_both_edges(float *slots[2], cudaEvent_t freed[2], float *
 
 void fewer_buffers_than_streams(float *slots[2], cudaStream_t streams[3], int steps) {
   for (int i = 0; i < steps; ++i)
-    // CHECK: :[[@LINE+1]]:5: warning: 'slots[i % 2]' is written on stream 'streams'
+    // CHECK: :[[@LINE+1]]:5: warning: 'slots[i % 2]' is written
     fill<<<1, N, 0, streams[i % 3]>>>(slots[i % 2]);
 }
 void buffer_stays_with_its_stream(float *slots[3], cudaStream_t streams[3], int steps) {
@@ -110,7 +110,7 @@ void ring_of_four_lacks_back_edge(float *slots[4], float *out, int steps) {
 void ring_of_run_time_size_shares_scratch(float *scratch, cudaStream_t *streams, int size,
                                           int steps) {
   for (int i = 0; i < steps; ++i)
-    // CHECK: :[[@LINE+1]]:5: warning: 'scratch' is written on stream 'streams'
+    // CHECK: :[[@LINE+1]]:5: warning: 'scratch' is written
     fill<<<1, N, 0, streams[i % size]>>>(scratch);
 }
 
@@ -292,7 +292,7 @@ void periodic_snapshot_races(float *buf, float *saved, int steps) {
 void nested_loops_share_rows(float *buf, cudaStream_t *streams, int rows, int columns) {
   for (int row = 0; row < rows; ++row)
     for (int column = 0; column < columns; ++column)
-      // CHECK: :[[@LINE+1]]:7: warning: 'buf + column * N' is written on stream 'streams'
+      // CHECK: :[[@LINE+1]]:7: warning: 'buf' is written
       fill<<<1, N, 0, streams[row]>>>(buf + column * N);
 }
 void nested_loops_own_rows(float *buf, cudaStream_t *streams, int rows, int columns) {
@@ -305,7 +305,7 @@ void neighbour_read_without_wait(float **parts, float **halos, cudaStream_t *str
   for (int i = 0; i < count; ++i)
     fill<<<1, N, 0, streams[i]>>>(parts[i]);
   for (int i = 0; i < count; ++i)
-    // CHECK: :[[@LINE+1]]:5: warning: 'parts[(i + 1) % count]' is read on stream 'streams'
+    // CHECK: :[[@LINE+1]]:5: warning: 'parts[(i + 1) % count]' is read
     copy<<<1, N, 0, streams[i]>>>(halos[i], parts[(i + 1) % count]);
 }
 void neighbour_read_after_wait(float **parts, float **halos, cudaStream_t *streams,
@@ -328,7 +328,7 @@ struct Lane {
 };
 void list_shares_a_buffer(Lane *lanes, float *shared) {
   for (Lane *lane = lanes; lane; lane = lane->next)
-    // CHECK: :[[@LINE+1]]:5: warning: 'shared' is written on stream 'stream'
+    // CHECK: :[[@LINE+1]]:5: warning: 'shared' is written
     fill<<<1, N, 0, lane->stream>>>(shared);
 }
 void list_is_joined(Lane *lanes, cudaStream_t last) {

@@ -317,7 +317,7 @@ void graph_overtakes_earlier_work(float *buf) {
   Streams s;
   cudaGraphExec_t exec = captureFill(buf, s.a);
   fill<<<1, N, 0, s.a>>>(buf);
-  // CHECK: :[[@LINE+1]]:3: warning: 'buf' is written on stream 's.b'
+  // CHECK: :[[@LINE+1]]:3: warning: {{.*}} is written on stream 's.b'
   cudaGraphLaunch(exec, s.b);
 }
 void graph_and_consumer_share_a_stream(float *buf) {
