@@ -162,7 +162,11 @@ private:
           index == 0 && call.callee && call.callee->kind == ir::Function::Kind::Constructor;
       const bool isScalar = pointee.size > 0 && !pointee.isAggregate();
       const bool isOurs = values.kind(base) == Kind::Object;
-      if (isConstructed || (isScalar && !program.isBuffer(type)))
+      // What a skipped constructor stores is the program's own values, which were given up.
+      if (isConstructed && call.callee->hasBody())
+        storage.copy(pointer, values.blurred(),
+                     values.constant(std::max<int64_t>(1, pointee.size)));
+      else if (isConstructed || (isScalar && !program.isBuffer(type)))
         storage.havoc(pointer,
                       isOurs && isScalar ? reachOf(index) : std::max<int64_t>(1, pointee.size),
                       Storage::Keep::Nothing, call.site);
