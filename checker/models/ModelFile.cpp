@@ -24,6 +24,9 @@ public:
   }
 
   llvm::Expected<ModelFile> read() {
+    rejectPastedCharacters();
+    if (!error.empty())
+      return llvm::createStringError(error);
     yaml::document_iterator document = stream->begin();
     readRoot(document->getRoot());
     if (error.empty() && ++document != stream->end())
@@ -39,10 +42,26 @@ private:
 
   static void onSyntaxError(const llvm::SMDiagnostic &diagnostic, void *self) {
     auto &reader = *static_cast<Reader *>(self);
-    std::string cause = diagnostic.getMessage().str();
-    if (diagnostic.getLineContents().contains('\t'))
-      cause += "; YAML does not allow tabs for indentation";
-    reader.failAt(diagnostic.getLoc(), cause);
+    reader.failAt(diagnostic.getLoc(), diagnostic.getMessage());
+  }
+
+  /// The parser would stumble over these later, and blame something else.
+  void rejectPastedCharacters() {
+    const llvm::StringRef all = sources.getMemoryBuffer(sources.getMainFileID())->getBuffer();
+    const auto at = [](llvm::StringRef line, size_t offset) {
+      return llvm::SMLoc::getFromPointer(line.data() + offset);
+    };
+    if (all.contains('\0'))
+      return fail(nullptr, "not UTF-8 text; save the file as UTF-8");
+    for (llvm::StringRef line : llvm::split(all, '\n')) {
+      line = line.split('#').first.rtrim();
+      if (const size_t indent = line.find_first_not_of(' '); line.substr(indent).starts_with('\t'))
+        failAt(at(line, indent), "YAML does not allow tabs for indentation; use spaces");
+      if (const size_t space = line.find("\u00a0"); space != llvm::StringRef::npos)
+        failAt(at(line, space), "a no-break space; replace it with a plain one");
+      if (line.starts_with("```"))
+        failAt(at(line, 0), "a Markdown code fence; remove the line");
+    }
   }
 
   std::string positionOf(llvm::SMLoc location) const {
@@ -176,7 +195,7 @@ private:
     forEachEntry(node, [&](llvm::StringRef key, yaml::Node *keyNode, yaml::Node *value) {
       if (key == "name") {
         model.position = positionOf(keyNode->getSourceRange().Start);
-        model.names = texts(value);
+        forEachItem(value, [&](yaml::Node *item) { model.names.push_back(readName(item)); });
       } else if (key == "parameters") {
         model.parameters = texts(value);
       } else if (key == "class") {
@@ -198,6 +217,18 @@ private:
     if (!hasEffects)
       fail(node, "a function needs 'effects'; write 'effects: []' if it has none");
     file.functions.push_back(std::move(model));
+  }
+
+  /// Rejects the spellings that are natural to write but could never match.
+  std::string readName(yaml::Node *node) {
+    const std::string written = text(node);
+    llvm::StringRef name = written;
+    name.consume_front("::");
+    if (name.split("operator").first.find_first_of("<( ") != llvm::StringRef::npos)
+      fail(node, "write '" + written +
+                     "' as a qualified name alone, without template arguments or "
+                     "parameters; 'class' and 'parameters' select among overloads");
+    return name.str();
   }
 
   void readEffects(yaml::Node *node, FunctionModel &model) {

@@ -19,7 +19,7 @@ functions:
     effects: {create: {out: result, as: stream, non-blocking: true}}
   - name: c10::cuda::CUDAStream::CUDAStream
     effects: {set: {target: "this[0]", value: any_stream()}}
-  - name: [c10::cuda::CUDAStream::stream, c10::cuda::CUDAStream::unwrap, c10::cuda::CUDAStream::operator *]
+  - name: [c10::cuda::CUDAStream::stream, c10::cuda::CUDAStream::unwrap, c10::cuda::CUDAStream::operator cast]
     effects: {set: {target: result, value: "this[0]"}}
   - name: [c10::cuda::CUDAStream::operator==, c10::Stream::operator==]
     effects: {set: {target: result, value: "this[0] == arg0"}}
@@ -88,7 +88,7 @@ functions:
     effects: {host-wait: {event: this->event_}}
   - name: c10::cuda::CUDAEvent::query
     effects: {query: {event: this->event_}}
-  - name: [c10::cuda::CUDAEvent::event, c10::cuda::CUDAEvent::operator *]
+  - name: [c10::cuda::CUDAEvent::event, c10::cuda::CUDAEvent::operator cast]
     effects: {set: {target: result, value: this->event_}}
   - name: c10::cuda::CUDAEvent::~CUDAEvent
     effects: []

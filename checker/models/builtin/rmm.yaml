@@ -15,8 +15,8 @@ functions:
     effects: {create: {out: "this[0]", as: stream}}
   - name: rmm::cuda_stream::operator=
     effects: [set: {target: "this[0]", value: arg0}, set: {target: result, value: this}]
-  - name: [rmm::cuda_stream_view::value, rmm::cuda_stream_view::get, rmm::cuda_stream_view::operator *,
-           rmm::cuda_stream::value, rmm::cuda_stream::view, rmm::cuda_stream::operator *]
+  - name: [rmm::cuda_stream_view::value, rmm::cuda_stream_view::get, rmm::cuda_stream_view::operator cast,
+           rmm::cuda_stream::value, rmm::cuda_stream::view, rmm::cuda_stream::operator cast]
     effects: {set: {target: result, value: "this[0]"}}
   - name: [rmm::cuda_stream_view::sync*, rmm::cuda_stream::sync*]
     effects: {host-wait: {stream: "this[0]"}}

@@ -36,9 +36,9 @@ functions:
   - name: streamtidy::rt::StreamPool::next
     effects: {set: {target: result, value: unknown()}}
   - name: [streamtidy::rt::Stream*::handle, streamtidy::rt::StreamView::toInteger,
-           streamtidy::rt::Stream::view, streamtidy::rt::Stream::operator *,
+           streamtidy::rt::Stream::view, streamtidy::rt::Stream::operator cast,
            streamtidy::rt::Event*::handle, streamtidy::rt::Event::view,
-           streamtidy::rt::Event::operator *, streamtidy::rt::Graph*::handle]
+           streamtidy::rt::Event::operator cast, streamtidy::rt::Graph*::handle]
     effects: {set: {target: result, value: "this[0]"}}
   - name: streamtidy::rt::operator==
     parameters: [streamtidy::rt::StreamView, streamtidy::rt::StreamView]

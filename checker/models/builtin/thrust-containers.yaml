@@ -56,7 +56,7 @@ functions:
     effects:
       - enqueue: {stream: 0, writes: "span(this[0], element_size(this))"}
       - host-wait: {stream: 0}
-  - name: thrust::reference::operator *
+  - name: thrust::reference::operator cast
     class: "*<*thrust::device_ptr<*"
     effects:
       - enqueue: {stream: 0, reads: "span(this[0], element_size(this))"}
