@@ -119,6 +119,54 @@ std::string missingOperand(const FunctionModel &model, const ir::Function &funct
   return "";
 }
 
+/// The class that `this` or a parameter is or points to; null for any other expression.
+const ir::Type *recordOf(const Expression &object, const ir::Module &module,
+                         const ir::Function &function) {
+  const llvm::ArrayRef<ir::Parameter> declared = declaredParameters(function);
+  ir::TypeId type = ir::None;
+  if (object.kind == Expression::Kind::This)
+    type = function.parameters.front().type;
+  for (const auto [index, parameter] : llvm::enumerate(declared))
+    if ((object.kind == Expression::Kind::Argument &&
+         static_cast<size_t>(object.number) == index) ||
+        (object.kind == Expression::Kind::Parameter && object.name == parameter.name))
+      type = parameter.type;
+  while (type != ir::None && module.types[type].kind == ir::Type::Kind::Pointer)
+    type = module.types[type].element;
+  return type == ir::None || module.types[type].fields.empty() ? nullptr : &module.types[type];
+}
+
+bool hasMember(const ir::Module &module, const ir::Type &record, llvm::StringRef name) {
+  return llvm::any_of(record.fields, [&](ir::FieldId id) {
+    const ir::Field &field = module.fields[id];
+    return field.isBase || field.name.empty() ? hasMember(module, module.types[field.type], name)
+                                              : field.name == name;
+  });
+}
+
+/// Like missingOperand, which must have found nothing, for the members of operands.
+std::string missingMember(const Expression &expression, const ir::Module &module,
+                          const ir::Function &function) {
+  if (expression.kind == Expression::Kind::Member)
+    if (const ir::Type *record = recordOf(expression.operands[0], module, function);
+        record && !hasMember(module, *record, expression.name))
+      return "member '" + expression.name + "' in '" + record->name + "'";
+  for (const Expression &operand : expression.operands)
+    if (std::string missing = missingMember(operand, module, function); !missing.empty())
+      return missing;
+  return "";
+}
+
+std::string missingMember(const FunctionModel &model, const ir::Module &module,
+                          const ir::Function &function) {
+  for (const Effect &effect : model.effects)
+    for (const Effect::Operand &operand : effect.operands)
+      if (std::string missing = missingMember(operand.expression, module, function);
+          !missing.empty())
+        return missing;
+  return "";
+}
+
 } // namespace
 
 llvm::StringRef withoutVariantSuffixes(llvm::StringRef name) {
@@ -201,7 +249,10 @@ ModelSet::Match ModelSet::find(const ir::Module &module, const ir::Function &fun
         !headerMatches(model, module, function) || !classMatches(model, module, function) ||
         !parametersMatch(model, module, function))
       return false;
-    const std::string missing = missingOperand(model, function);
+    std::string missing = missingOperand(model, function);
+    // A built-in model serves every version of its library, so there the member is just unknown.
+    if (missing.empty() && !layer.isBuiltin)
+      missing = missingMember(model, module, function);
     const bool namesIt = llvm::is_contained(model.names, function.name);
     if (!missing.empty() && !layer.isBuiltin && namesIt && !match.misfit) {
       match.misfit = &model;

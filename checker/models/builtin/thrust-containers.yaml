@@ -44,6 +44,9 @@ functions:
   - name: [thrust::make_*_iterator, thrust::operator-, thrust::operator==, thrust::operator!=,
            thrust::distance]
     effects: []
+  - name: [thrust::make_tuple, cuda::std::make_tuple]
+    parameters: ["thrust::*", ...]
+    effects: []
 
   # References
   - name: thrust::device_reference::device_reference
