@@ -1,0 +1,28 @@
+#include <curand.h>
+#include <stdexcept>
+
+#define GEN(expr) \
+  do { \
+    const int e_ = (int)(expr); \
+    if (e_ != 0) throw std::runtime_error(#expr); \
+  } while (0)
+
+void log_failure(const char *what);
+
+static void draw(curandGenerator_t gen, float *out, size_t n, unsigned long long seed) {
+  GEN(curandSetPseudoRandomGeneratorSeed(gen, seed));  // EXPECT: stream-acquire-before-fallible-query
+  GEN(curandGenerateNormal(gen, out, n, 0.f, 0.02f));  // EXPECT: stream-acquire-before-fallible-query
+}
+
+extern "C" int init_weights(float *out, size_t n, unsigned long long seed) {
+  curandGenerator_t gen = nullptr;
+  try {
+    GEN(curandCreateGenerator(&gen, CURAND_RNG_PSEUDO_DEFAULT));  // EXPECT: stream-acquire-before-fallible-query
+    draw(gen, out, n, seed);  // EXPECT: stream-acquire-before-fallible-query
+  } catch (const std::runtime_error &e) {
+    log_failure(e.what());
+    return -1;  // EXPECT: stream-acquire-before-fallible-query
+  }
+  curandDestroyGenerator(gen);
+  return 0;
+}

@@ -1,0 +1,32 @@
+#include <cuda_runtime.h>
+#include <cublas_v2.h>
+#include <cusparse.h>
+#include <memory>
+#include <stdexcept>
+
+static void expect_zero(int code, const char *what) {
+  if (code != 0) throw std::runtime_error(what);
+}
+
+class MathHandles {
+ public:
+  explicit MathHandles(cudaStream_t s) : MathHandles() {
+    expect_zero(cublasCreate(&dense_), "dense");
+    expect_zero(cusparseCreate(&sparse_), "sparse");
+    expect_zero(cublasSetStream(dense_, s), "dense stream");
+    expect_zero(cusparseSetStream(sparse_, s), "sparse stream");
+  }
+  MathHandles(const MathHandles &) = delete;
+  ~MathHandles() {
+    if (sparse_) cusparseDestroy(sparse_);
+    if (dense_) cublasDestroy(dense_);
+  }
+  cublasHandle_t dense() const { return dense_; }
+
+ private:
+  MathHandles() = default;
+  cublasHandle_t dense_ = nullptr;
+  cusparseHandle_t sparse_ = nullptr;
+};
+
+std::shared_ptr<MathHandles> open_handles(cudaStream_t s) { return std::make_shared<MathHandles>(s); }
