@@ -14,6 +14,7 @@ constexpr CheckInfo Checks[] = {
     {UnorderedFreeCheck, "Device memory is freed while a stream may still use it."},
     {BufferUseCheck, "Two streams use one buffer and nothing orders them."},
     {HostAccessCheck, "The host uses memory that enqueued work still uses."},
+    {ZeroCheck, "Stream 0 or device 0 from a caller is taken for \"not given\"."},
 };
 
 /// Collects the findings of one entry point.
@@ -84,6 +85,8 @@ AnalysisResult analyze(const ir::Module &module, const models::ModelSet &models,
   AnalysisResult result;
   result.modelErrors = program.modelErrors();
   runEngineChecks(program, options, result);
+  if (options.checks.contains(ZeroCheck.str()))
+    llvm::append_range(result.findings, findZeroAsAbsent(program));
 
   llvm::erase_if(result.findings,
                  [&](const Finding &finding) { return !options.checks.contains(finding.check); });

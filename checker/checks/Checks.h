@@ -12,6 +12,7 @@ inline constexpr llvm::StringLiteral UnorderedFreeCheck = "stream-unordered-free
 inline constexpr llvm::StringLiteral HostAccessCheck = "stream-unsynchronized-host-access";
 inline constexpr llvm::StringLiteral CaptureCheck = "stream-capture-violation";
 inline constexpr llvm::StringLiteral AcquireCheck = "stream-acquire-before-fallible-query";
+inline constexpr llvm::StringLiteral ZeroCheck = "stream-zero-as-absent";
 
 Finding reportBufferUse(const engine::Context &context, const engine::Race &race);
 Finding reportUnorderedFree(const engine::Context &context, const engine::Race &race);
@@ -21,5 +22,7 @@ Finding reportHostAccess(const engine::Context &context, const engine::Race &rac
 Finding reportCaptureViolation(const engine::Context &context,
                                const engine::CaptureViolation &violation);
 Finding reportLeak(const engine::Context &context, const engine::Leak &leak);
+
+std::vector<Finding> findZeroAsAbsent(const engine::Program &program);
 
 } // namespace streamtidy

@@ -25,6 +25,11 @@ uint8_t abilitiesOf(const models::Effect &effect) {
   case EffectKind::HostCopy:
   case EffectKind::HostFill:
   case EffectKind::LastError:
+  case EffectKind::Parse:
+  case EffectKind::ParseArguments:
+  case EffectKind::TestTruth:
+  case EffectKind::Bind:
+  case EffectKind::Keyword:
   case EffectKind::ThreadIndex:
   case EffectKind::Atomic:
     return 0;

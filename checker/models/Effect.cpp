@@ -20,7 +20,7 @@ llvm::StringRef spelling(Key key) {
       "cached",     "function",       "grid",
       "block",      "argument-array", "first-argument",
       "data",       "mode",           "graph",
-      "always"};
+      "format",     "names",          "always"};
   static_assert(std::size(Names) == static_cast<size_t>(Key::Always) + 1);
   return Names[static_cast<size_t>(key)];
 }
@@ -86,6 +86,12 @@ llvm::ArrayRef<EffectSchema> effectSchemas() {
       {"exchange-capture-mode", Kind::ExchangeCaptureMode, {Target}, {}},
       {"unsafe-in-capture", Kind::UnsafeInCapture, {}, {Stream, Event, Always}},
       {"during-capture", Kind::DuringCapture, {}, {Stream, Mode}},
+
+      {"parse", Kind::Parse, {Value}, {}},
+      {"parse-arguments", Kind::ParseArguments, {FirstArgument}, {Format, Names}},
+      {"test-truth", Kind::TestTruth, {Value}, {}},
+      {"bind", Kind::Bind, {}, {}},
+      {"keyword", Kind::Keyword, {Value}, {}},
 
       {"thread-index", Kind::ThreadIndex, {Value}, {}},
       {"atomic", Kind::Atomic, {Pointer, Bytes}, {}},

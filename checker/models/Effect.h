@@ -54,6 +54,8 @@ enum class Key : uint8_t {
   Data,
   Mode,
   Graph,
+  Format,
+  Names,
   Always,
 };
 
@@ -106,6 +108,12 @@ struct Effect {
     ExchangeCaptureMode,
     UnsafeInCapture,
     DuringCapture,
+    // Values from outside.
+    Parse,
+    ParseArguments,
+    TestTruth,
+    Bind,
+    Keyword,
     // Device code.
     ThreadIndex,
     Atomic,
