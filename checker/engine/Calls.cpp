@@ -324,6 +324,7 @@ void Interpreter::launch(Frame &frame, const ir::Instruction &instruction, State
     for (size_t index = ArgumentsAt; index < instruction.operands.size(); ++index)
       launch.arguments.push_back({at(index), written.argumentText(index - 1)});
     enqueueKernel(*this, state, launch);
+    observe(frame, instruction, launch.kernel, state);
   }
   merge(context, states);
 }

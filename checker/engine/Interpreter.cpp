@@ -319,6 +319,15 @@ void Interpreter::splitOnElement(Frame &frame, const ir::Instruction &load, Stat
   }
 }
 
+void Interpreter::observe(Frame &frame, const ir::Instruction &instruction, Value &result,
+                          State &state) {
+  if (!context.observer.followsValues() || context.recording)
+    return;
+  const auto operands = llvm::map_to_vector<4>(
+      instruction.operands, [&](ir::Operand given) { return operand(frame, state, given); });
+  context.observer.afterInstruction(context, {frame.id, &instruction}, operands, result, state);
+}
+
 void Interpreter::execute(Frame &frame, const ir::Instruction &instruction, States &states) {
   if (instruction.opcode == Opcode::Call)
     return call(frame, instruction, states);
@@ -346,7 +355,8 @@ void Interpreter::execute(Frame &frame, const ir::Instruction &instruction, Stat
   if (instruction.opcode == Opcode::Load)
     splitOnElement(frame, instruction, states);
   for (State &state : states) {
-    const Value result = compute(frame, instruction, state);
+    Value result = compute(frame, instruction, state);
+    observe(frame, instruction, result, state);
     if (instruction.result != ir::None)
       assign(state, instruction.result, result);
   }

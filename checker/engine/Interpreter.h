@@ -76,6 +76,7 @@ private:
   /// `streams[k]` is one stream for each k, so that waiting for it is not waiting for them all.
   void splitOnElement(Frame &frame, const ir::Instruction &load, States &states);
   Value compute(Frame &frame, const ir::Instruction &instruction, State &state);
+  void observe(Frame &frame, const ir::Instruction &instruction, Value &result, State &state);
   Value arithmetic(ir::Opcode opcode, Value a, Value b, State &state);
   Value load(Site site, Value address, State &state);
   void accessMemory(Frame &frame, const ir::Instruction &instruction, State &state);

@@ -62,6 +62,10 @@ public:
   /// Once for each path on which the call returns; the result is `State::returned`.
   virtual void afterCall(Context &, const Call &, State &) {}
   virtual void onBranch(Context &, Site, Value /*condition*/, bool /*isTaken*/, State &) {}
+  virtual bool followsValues() const { return false; }
+  /// If it does: after each launch, and each instruction that computes or accesses memory.
+  virtual void afterInstruction(Context &, Site, llvm::ArrayRef<Value> /*operands*/,
+                                Value & /*result*/, State &) {}
   virtual void onAbort(Context &, Site, const State &) {}
 };
 
