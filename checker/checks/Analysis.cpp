@@ -11,10 +11,12 @@ namespace {
 constexpr CheckInfo Checks[] = {
     {AcquireCheck, "A resource has no owner when a later step fails."},
     {CaptureCheck, "A call invalidates a stream capture, or a capture is not ended."},
+    {SelfCopyCheck, "A copy routine fails when its source is its destination."},
     {UnorderedFreeCheck, "Device memory is freed while a stream may still use it."},
     {BufferUseCheck, "Two streams use one buffer and nothing orders them."},
     {HostAccessCheck, "The host uses memory that enqueued work still uses."},
     {ZeroCheck, "Stream 0 or device 0 from a caller is taken for \"not given\"."},
+    {VersionCapCheck, "A version newer than those listed silently gets the path for old ones."},
 };
 
 /// Collects the findings of one entry point.
@@ -84,9 +86,14 @@ AnalysisResult analyze(const ir::Module &module, const models::ModelSet &models,
   const engine::Program program(module, models);
   AnalysisResult result;
   result.modelErrors = program.modelErrors();
+  const SourceText source(module, options);
   runEngineChecks(program, options, result);
   if (options.checks.contains(ZeroCheck.str()))
     llvm::append_range(result.findings, findZeroAsAbsent(program));
+  if (options.checks.contains(SelfCopyCheck))
+    checkSelfCopies(program, source, result);
+  if (options.checks.contains(VersionCapCheck))
+    checkVersionCaps(program, source, result);
 
   llvm::erase_if(result.findings,
                  [&](const Finding &finding) { return !options.checks.contains(finding.check); });

@@ -2,7 +2,8 @@
 
 #pragma once
 
-#include "checks/Finding.h"
+#include "checks/Analysis.h"
+#include "checks/SourceText.h"
 #include "engine/Context.h"
 
 namespace streamtidy {
@@ -13,6 +14,8 @@ inline constexpr llvm::StringLiteral HostAccessCheck = "stream-unsynchronized-ho
 inline constexpr llvm::StringLiteral CaptureCheck = "stream-capture-violation";
 inline constexpr llvm::StringLiteral AcquireCheck = "stream-acquire-before-fallible-query";
 inline constexpr llvm::StringLiteral ZeroCheck = "stream-zero-as-absent";
+inline constexpr llvm::StringLiteral SelfCopyCheck = "stream-self-copy-abort";
+inline constexpr llvm::StringLiteral VersionCapCheck = "stream-version-cap-fallback";
 
 Finding reportBufferUse(const engine::Context &context, const engine::Race &race);
 Finding reportUnorderedFree(const engine::Context &context, const engine::Race &race);
@@ -24,5 +27,10 @@ Finding reportCaptureViolation(const engine::Context &context,
 Finding reportLeak(const engine::Context &context, const engine::Leak &leak);
 
 std::vector<Finding> findZeroAsAbsent(const engine::Program &program);
+// These run chosen functions themselves, under several scenarios.
+void checkSelfCopies(const engine::Program &program, const SourceText &source,
+                     AnalysisResult &result);
+void checkVersionCaps(const engine::Program &program, const SourceText &source,
+                      AnalysisResult &result);
 
 } // namespace streamtidy

@@ -20,7 +20,8 @@ llvm::StringRef spelling(Key key) {
       "cached",     "function",       "grid",
       "block",      "argument-array", "first-argument",
       "data",       "mode",           "graph",
-      "format",     "names",          "always"};
+      "format",     "names",          "major",
+      "minor",      "minors",         "always"};
   static_assert(std::size(Names) == static_cast<size_t>(Key::Always) + 1);
   return Names[static_cast<size_t>(key)];
 }
@@ -95,6 +96,11 @@ llvm::ArrayRef<EffectSchema> effectSchemas() {
 
       {"thread-index", Kind::ThreadIndex, {Value}, {}},
       {"atomic", Kind::Atomic, {Pointer, Bytes}, {}},
+
+      {"version", Kind::Version, {Out, As}, {Major, Minor, Minors}},
+      {"version-text", Kind::VersionText, {}, {}},
+      {"parse-number", Kind::ParseNumber, {Out}, {}},
+      {"report", Kind::Report, {}, {}},
   };
   return Schemas;
 }

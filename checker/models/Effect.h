@@ -56,6 +56,9 @@ enum class Key : uint8_t {
   Graph,
   Format,
   Names,
+  Major,
+  Minor,
+  Minors,
   Always,
 };
 
@@ -117,6 +120,11 @@ struct Effect {
     // Device code.
     ThreadIndex,
     Atomic,
+    // Remarks: they tell a check what a call is for, and leave what it does to its body or model.
+    Version,
+    VersionText,
+    ParseNumber,
+    Report,
   };
 
   struct Operand {
@@ -127,6 +135,7 @@ struct Effect {
   Kind kind = Kind::Set;
   std::vector<Operand> operands; ///< A list repeats its key.
 
+  bool isRemark() const { return kind >= Kind::Version && kind <= Kind::Report; }
   const Expression *find(Key key) const;
   llvm::StringRef word(Key key) const;
 };

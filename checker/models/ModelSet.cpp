@@ -167,6 +167,10 @@ std::string missingMember(const FunctionModel &model, const ir::Module &module,
   return "";
 }
 
+bool onlyRemarks(const FunctionModel &model) {
+  return !model.effects.empty() && std::ranges::all_of(model.effects, &Effect::isRemark);
+}
+
 } // namespace
 
 llvm::StringRef withoutVariantSuffixes(llvm::StringRef name) {
@@ -245,7 +249,7 @@ ModelSet::search(llvm::StringRef name,
 ModelSet::Match ModelSet::find(const ir::Module &module, const ir::Function &function) const {
   Match match;
   match.model = search(function.name, [&](const FunctionModel &model, const Layer &layer) {
-    if ((model.onlyIfUnseen && function.hasBody() && !function.isSystem) ||
+    if (onlyRemarks(model) || (model.onlyIfUnseen && function.hasBody() && !function.isSystem) ||
         !headerMatches(model, module, function) || !classMatches(model, module, function) ||
         !parametersMatch(model, module, function))
       return false;
@@ -265,7 +269,13 @@ ModelSet::Match ModelSet::find(const ir::Module &module, const ir::Function &fun
 
 const FunctionModel *ModelSet::findByName(llvm::StringRef name) const {
   return search(name, [](const FunctionModel &model, const Layer &) {
-    return model.headers.empty() && !model.parameters;
+    return model.headers.empty() && !model.parameters && !onlyRemarks(model);
+  });
+}
+
+const FunctionModel *ModelSet::findRemarks(llvm::StringRef name) const {
+  return search(name, [](const FunctionModel &model, const Layer &) {
+    return std::ranges::any_of(model.effects, &Effect::isRemark);
   });
 }
 

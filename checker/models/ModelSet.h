@@ -27,6 +27,10 @@ public:
   /// For a call through a pointer of this name, such as `pfn_cuMemAlloc`.
   const FunctionModel *findByName(llvm::StringRef name) const;
 
+  /// The model with remarks on a function, a field or a global. A name may have one of those
+  /// besides the model that says what it does.
+  const FunctionModel *findRemarks(llvm::StringRef name) const;
+
   bool hasRole(llvm::StringRef typeName, TypeRole role) const;
 
 private:

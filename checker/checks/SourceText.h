@@ -1,0 +1,40 @@
+// Reads the text around the IR's locations, for the names that the IR drops and for fixes.
+
+#pragma once
+
+#include "checks/Analysis.h"
+
+namespace streamtidy {
+
+/// Every answer is empty when the file cannot be read or is a system header.
+class SourceText {
+public:
+  SourceText(const ir::Module &module, const AnalysisOptions &options)
+      : module(module), options(options) {}
+
+  llvm::StringRef file(ir::FileId id) const;
+  llvm::StringRef text(ir::Range range) const;
+  /// The line, without a `//` comment.
+  llvm::StringRef codeOfLine(ir::Location location) const;
+  /// The expression of the `return` that is written at the location.
+  llvm::StringRef returnedAt(ir::Location location) const;
+  /// The white space before the offset; absent if anything else precedes it on its line.
+  std::optional<llvm::StringRef> indentationAt(ir::FileId id, uint32_t offset) const;
+
+  Edit replace(ir::Range range, const llvm::Twine &replacement) const;
+  Edit insert(ir::FileId id, uint32_t offset, const llvm::Twine &text) const {
+    return replace({id, offset, offset}, text);
+  }
+
+private:
+  const ir::Module &module;
+  const AnalysisOptions &options;
+};
+
+bool isIdentifierCharacter(char c);
+/// Whether the text is a name followed only by members, such as `self->pool.stream`.
+bool isAccessPath(llvm::StringRef text);
+/// The identifiers and keywords in the code, outside its literals and comments.
+llvm::SmallVector<llvm::StringRef> identifiersIn(llvm::StringRef code);
+
+} // namespace streamtidy

@@ -1,0 +1,419 @@
+// Only paths that tested the version are traced: the others are the same in every run.
+
+#include "checks/VersionRun.h"
+
+#include "checks/Complaints.h"
+#include "engine/Interpreter.h"
+#include "engine/Operands.h"
+#include "engine/Paths.h"
+
+namespace streamtidy {
+namespace {
+
+using engine::Call;
+using engine::Context;
+using engine::FieldKey;
+using engine::Kind;
+using engine::Program;
+using engine::Site;
+using ir::Opcode;
+using EventKind = VersionEvent::Kind;
+
+constexpr uint64_t RunBudget = 60'000;
+
+bool isKnown(const engine::Values &values, engine::Value value) {
+  const Kind kind = values.kind(value);
+  return kind == Kind::Constant || kind == Kind::Function || kind == Kind::String;
+}
+
+std::string nameOf(const ir::Module &module, FieldKey key) {
+  return key.isGlobal ? module.globals[key.id].name : module.fields[key.id].name;
+}
+
+std::optional<int64_t> apply(Kind kind, int64_t a, int64_t b) {
+  int64_t product = 0;
+  switch (kind) {
+  case Kind::Product:
+    return llvm::MulOverflow(a, b, product) ? std::nullopt : std::optional(product);
+  case Kind::Divide:
+    return b > 0 ? std::optional(a / b) : std::nullopt;
+  case Kind::Remainder:
+    return b > 0 ? std::optional(a % b) : std::nullopt;
+  case Kind::BitAnd:
+    return a & b;
+  case Kind::BitOr:
+    return a | b;
+  default:
+    return std::nullopt;
+  }
+}
+
+} // namespace
+
+Readers findReaders(const ir::Module &module) {
+  Readers readers;
+  for (ir::FunctionId id = 0; id < module.functions.size(); ++id) {
+    const ir::Function &function = module.functions[id];
+    if (function.isImplicit && function.kind != ir::Function::Kind::Initializer)
+      continue;
+    llvm::DenseMap<int64_t, ir::FieldId> fieldIn;
+    forEachInstruction(function, [&](const ir::Instruction &instruction) {
+      for (const ir::Operand &operand :
+           llvm::drop_begin(instruction.operands, instruction.opcode == Opcode::Store)) {
+        if (operand.kind == ir::Operand::Kind::Global)
+          readers[{static_cast<uint32_t>(operand.value), true}].insert(id);
+        else if (operand.kind == ir::Operand::Kind::Register && fieldIn.contains(operand.value))
+          readers[{fieldIn[operand.value]}].insert(id);
+      }
+      if (instruction.opcode == Opcode::FieldAddress)
+        fieldIn[instruction.result] = instruction.index;
+    });
+  }
+  return readers;
+}
+
+VersionRunner::VersionRunner(const VersionSetting &setting, VersionScenario scenario)
+    : setting(setting), given(std::move(scenario)), context(setting.program, facts, *this),
+      major(context.values.fresh()), minor(context.values.fresh()) {}
+
+std::optional<int64_t> VersionRunner::evaluate(Value value, Version version) const {
+  if (value == major || value == minor)
+    return value == major ? version.major : version.minor;
+  const engine::Node &node = context.values[value];
+  if (node.kind == Kind::Constant)
+    return node.number;
+  if (node.kind != Kind::Sum && !apply(node.kind, 1, 1))
+    return std::nullopt;
+  std::optional<int64_t> total;
+  if (node.kind == Kind::Sum)
+    total = node.number;
+  for (const engine::Term &term : node.terms) {
+    std::optional<int64_t> part = evaluate(term.value, version);
+    if (!part)
+      return std::nullopt;
+    if (node.kind != Kind::Sum)
+      total = total ? apply(node.kind, *total, *part) : part;
+    else if (llvm::MulOverflow(*part, term.coefficient, *part) ||
+             llvm::AddOverflow(*total, *part, *total))
+      return std::nullopt;
+    if (!total)
+      return std::nullopt;
+  }
+  return total;
+}
+
+bool VersionRunner::isVersion(Value value) const {
+  return context.values.kind(value) != Kind::Constant && evaluate(value, {1, 1});
+}
+
+bool VersionRunner::passes(VersionTest test, Version version) const {
+  const int64_t difference = evaluate(test.difference, version).value_or(0);
+  switch (test.opcode) {
+  case Opcode::Equal:
+    return difference == 0;
+  case Opcode::NotEqual:
+    return difference != 0;
+  case Opcode::Less:
+    return difference < 0;
+  default:
+    return difference <= 0;
+  }
+}
+
+Behaviour VersionRunner::run(Version version) {
+  context.values.editTraits(major).bounds = {version.major, version.major};
+  context.values.editTraits(minor).bounds = {version.minor, version.minor};
+  context.hasSpentBudget = false;
+  behaviour = {};
+  inherited.clear();
+  isProducing = given.producer != ir::None;
+  if (isProducing) {
+    runFunction(given.producer);
+    inherited = std::exchange(behaviour.leftBehind, {});
+    isProducing = false;
+  }
+  runFunction(given.entry);
+  behaviour.isComplete = !context.hasSpentBudget;
+  return std::move(behaviour);
+}
+
+void VersionRunner::runFunction(ir::FunctionId id) {
+  engine::Coverage coverage;
+  engine::Interpreter interpreter(context, coverage);
+  engine::States exits = interpreter.runEntry(id, interpreter.unknownArguments(id), {}, RunBudget);
+  enteredFunctions.insert(coverage.entered.begin(), coverage.entered.end());
+  llvm::erase_if(exits, [&](const State &exit) {
+    if (exit.isUnwinding)
+      onAbort(context, exit.exception.thrown, exit);
+    return exit.isUnwinding || exit.hasFailed || !(progress(exit) & HasTested);
+  });
+  collectLeftBehind(exits);
+  for (State &exit : exits)
+    finishPath(setting.program.function(id), exit);
+}
+
+void VersionRunner::finishPath(const ir::Function &function, State &exit) {
+  const ir::Type &type = setting.program.type(function.returnType);
+  const auto results = variants(context, exit, exit.returned);
+  size_t failures = 0;
+  for (const auto &[result, guard] : results) {
+    const std::optional<int64_t> number = context.values.asConstant(result);
+    const bool isFailure = (number && isErrorCode(setting.program, function, *number)) ||
+                           isSentence(context, result) ||
+                           ((number || type.isAggregate()) && results.size() == 1 &&
+                            returnsErrorName(setting.source, exit.exit));
+    if (isFailure)
+      behaviour.complaints.emplace(
+          results.size() == 1 && type.isAggregate() ? exit.exit.instruction : nullptr, result);
+    failures += isFailure;
+  }
+  if (failures == results.size() || isProducing)
+    return;
+  if (type.kind != ir::Type::Kind::Void && !type.isAggregate() && exit.exit.isValid())
+    recordValue(
+        exit, {EventKind::Return, function.name, 0, exit.returned, exit.exit, function.returnType});
+  behaviour.trace.finish(context, exit);
+}
+
+void VersionRunner::collectLeftBehind(engine::States &exits) {
+  for (const auto &[key, shadow] : shadows) {
+    std::set<Value> possible;
+    for (State &exit : exits) {
+      // A global without an initializer stays zero until it is written.
+      const bool startsAtZero =
+          key.isGlobal && setting.program.module.globals[key.id].initializer == ir::None;
+      possible.insert(!exit.memory.find(shadow) && startsAtZero
+                          ? Value{}
+                          : settle(context, exit, engine::Storage(context, exit).load(shadow)));
+    }
+    if (possible.size() == 1 && isKnown(context.values, *possible.begin()))
+      behaviour.leftBehind.try_emplace(key, *possible.begin());
+  }
+}
+
+void VersionRunner::advance(State &state, int64_t set, int64_t cleared) {
+  state.mark = context.values.constant((progress(state) & ~cleared) | set);
+}
+
+engine::Value VersionRunner::encode(const VersionOutput &output) {
+  return context.values.add(context.values.scale(major, output.major),
+                            context.values.scale(minor, output.minor));
+}
+
+void VersionRunner::fillOutputs(const VersionSource &source, const Call &call, State &state) {
+  const Program &program = setting.program;
+  if (source.isText && setting.scheme.name == VersionSources::Unnamed)
+    advance(state, MajorIsNext, MinorIsNext);
+  engine::Operands operands(context, state, call);
+  for (const VersionOutput &output : source.outputs) {
+    if (output.condition &&
+        state.constraints.truth(context.values, operands.value(*output.condition)) != true)
+      continue;
+    // A model writes `*arg0` for a reference too.
+    const std::optional<size_t> index = output.place.kind == models::Expression::Kind::Dereference
+                                            ? operands.argumentIndex(output.place.operands.front())
+                                            : std::nullopt;
+    const bool isReference = index && program.type(call.argumentType(*index)).isReference;
+    const models::Expression &place = isReference ? output.place.operands.front() : output.place;
+    const auto assign = [&](Value value) {
+      operands.assign(place, value);
+      if (const auto key = index ? context.fields.keyOf(call.arguments[*index]) : std::nullopt)
+        behaviour.leftBehind[*key] = value;
+    };
+    if (output.scheme == setting.scheme.name) {
+      assign(encode(output));
+      advance(state, HasRead);
+    }
+    if (!output.scheme.empty() || !(progress(state) & (MajorIsNext | MinorIsNext)))
+      continue;
+    const ir::Type &type =
+        index ? program.pointee(call.argumentType(*index)) : program.type(call.resultType);
+    if (type.kind != ir::Type::Kind::Integer || type.size < 2)
+      continue;
+    const bool isMajor = progress(state) & MajorIsNext;
+    assign(isMajor ? major : minor);
+    advance(state, HasRead | (isMajor ? MinorIsNext : 0), MajorIsNext | MinorIsNext);
+  }
+}
+
+EventId VersionRunner::idOf(const VersionEvent &event) {
+  const auto [entry, isNew] = eventIds.try_emplace(
+      EventKey{event.kind, event.subject, event.detail, event.value}, events.size());
+  if (isNew)
+    events.push_back(event);
+  behaviour.occurrences.try_emplace(entry->second, event.site, behaviour.comparisons.size());
+  return entry->second;
+}
+
+std::optional<EventId> VersionRunner::oppositeOf(EventId fork) const {
+  const VersionEvent &taken = events[fork];
+  const auto entry = eventIds.find({taken.kind, taken.subject, taken.detail ^ 1, taken.value});
+  return entry == eventIds.end() ? std::nullopt : std::optional(entry->second);
+}
+
+void VersionRunner::record(State &state, const VersionEvent &event) {
+  if (progress(state) & HasTested && !isProducing)
+    behaviour.trace.append(context, state, idOf(event));
+}
+
+void VersionRunner::recordValue(State &state, VersionEvent event) {
+  if (!(progress(state) & HasTested) || isProducing)
+    return;
+  llvm::SmallVector<EventId, 2> alternatives;
+  for (const auto &[value, guard] : variants(context, state, event.value)) {
+    event.value = value;
+    if (isKnown(context.values, value))
+      alternatives.push_back(idOf(event));
+  }
+  behaviour.trace.append(context, state, alternatives);
+}
+
+void VersionRunner::beforeCall(Context &, const Call &call, State &state) {
+  if (context.recording || !(progress(state) & HasTested) || !isDiagnostic(context, call))
+    return;
+  behaviour.complaints.emplace(call.site.instruction, Value{});
+  for (Value argument : call.arguments)
+    if (context.values.kind(argument) == Kind::String)
+      behaviour.complaints.emplace(call.site.instruction, argument);
+}
+
+void VersionRunner::afterCall(Context &, const Call &call, State &state) {
+  if (context.recording)
+    return;
+  if (const VersionSource *source = setting.sources.at(*call.site.instruction))
+    return fillOutputs(*source, call, state);
+  // What a helper that tests the version does is told by the events inside it.
+  if (!(progress(state) & HasTested) || context.functionAt(call.site.frame).isSystem ||
+      callsThatTest.contains({call.site.frame, call.site.instruction}) ||
+      isDiagnostic(context, call))
+    return;
+  const bool isEntered =
+      call.callee && call.callee->hasBody() && !setting.program.info(call.calleeId).model;
+  if (isEntered && !isUserCode(*call.callee))
+    return;
+  if (call.callee)
+    record(state, {EventKind::Call, call.name.str(), call.calleeId, {}, call.site});
+  else
+    record(state, {EventKind::Call, call.name.str(), -1, {}, call.site});
+  if (isEntered)
+    return;
+  for (auto [index, argument] : llvm::enumerate(call.arguments))
+    recordValue(state, {EventKind::Argument, call.name.str(), static_cast<int64_t>(index), argument,
+                        call.site});
+}
+
+void VersionRunner::compare(Site site, Value difference, Value &result, State &state) {
+  bool isTest = false;
+  for (const auto &[variant, guard] : variants(context, state, difference)) {
+    if (isVersion(variant))
+      behaviour.comparisons.push_back({{site.instruction->opcode, variant}, site});
+    else if (context.values.is(variant, engine::Vague) &&
+             llvm::any_of(context.values.terms(variant),
+                          [&](engine::Term term) { return isVersion(term.value); }))
+      behaviour.hasUnknownBound = true;
+    isTest |= isVersion(variant);
+  }
+  if (!isTest)
+    return;
+  advance(state, HasTested);
+  for (Site call = context.invocations[site.frame].call; call.isValid();
+       call = context.invocations[call.frame].call)
+    callsThatTest.emplace(call.frame, call.instruction);
+  if (isVersion(difference))
+    result = context.values.constant(
+        passes({site.instruction->opcode, difference},
+               {context.values.traits(major).bounds.low, context.values.traits(minor).bounds.low}));
+}
+
+void VersionRunner::load(Site site, Value address, Value &result, State &state) {
+  const VersionSource *source = setting.sources.at(*site.instruction);
+  if (const auto field = versionFields.find(address); field != versionFields.end())
+    source = field->second;
+  if (source) {
+    for (const VersionOutput &output : source->outputs)
+      if (output.scheme == setting.scheme.name && context.values.kind(result) != Kind::Constant)
+        result = encode(output);
+    return;
+  }
+  const std::optional<FieldKey> key = context.fields.keyOf(address);
+  if (isProducing || !key || !given.carried.contains(*key))
+    return;
+  const auto known = inherited.find(*key);
+  if (known != inherited.end() && context.values.kind(result) == Kind::Initial)
+    result = known->second;
+  if (known == inherited.end() || !isVersion(known->second))
+    advance(state, HasTested);
+}
+
+void VersionRunner::store(Site site, Value address, Value value, State &state) {
+  const engine::Values &values = context.values;
+  const ir::Function &function = context.functionAt(site.frame);
+  const std::optional<FieldKey> key = context.fields.keyOf(address);
+  const bool isNamed = key && key->depth == 0;
+  const bool isOutParameter = values.kind(values.base(address)) == Kind::Symbol;
+  if (isSentence(context, value) && progress(state) & HasTested) {
+    behaviour.complaints.emplace(site.instruction, value);
+  } else if (isNamed && llvm::any_of(variants(context, state, value), [&](const auto &variant) {
+               if (isVersion(variant.first))
+                 behaviour.leftBehind[*key] = variant.first;
+               return isVersion(variant.first);
+             })) {
+    return;
+  } else if (isNamed && setting.readers.contains(*key) && !function.isSystem) {
+    // Those who read it show what the value is for.
+    engine::Storage storage(context, state);
+    const Value shadow =
+        storage.hidden(key->isGlobal ? "global" : "field", {context.values.constant(key->id)});
+    shadows.try_emplace(*key, shadow);
+    storage.store(shadow, value);
+  } else if (isOutParameter || (isNamed && !function.isSystem)) {
+    recordValue(state, {EventKind::Store,
+                        isNamed && !function.isSystem ? nameOf(setting.program.module, *key)
+                                                      : context.fields.nameOf(address),
+                        values.constantPart(address), value, site, site.instruction->type});
+  }
+}
+
+void VersionRunner::launch(Site site, llvm::ArrayRef<Value> operands, State &state) {
+  enum : size_t { KernelAt, GridAt, BlockAt };
+  if (context.values.kind(operands[KernelAt]) != Kind::Function)
+    return;
+  const int64_t kernel = context.values[operands[KernelAt]].number;
+  const std::string &name = setting.program.function(kernel).name;
+  record(state, {EventKind::Call, name, kernel, {}, site});
+  for (size_t index = GridAt; index < operands.size(); ++index)
+    recordValue(state, {EventKind::Argument, name, static_cast<int64_t>(index),
+                        index <= BlockAt ? engine::Storage(context, state).load(operands[index])
+                                         : operands[index],
+                        site});
+}
+
+void VersionRunner::afterInstruction(Context &, Site site, llvm::ArrayRef<Value> operands,
+                                     Value &result, State &state) {
+  const Opcode opcode = site.instruction->opcode;
+  if (isComparison(opcode))
+    compare(site, context.values.subtract(operands[0], operands[1]), result, state);
+  else if (opcode == Opcode::Load)
+    load(site, operands[0], result, state);
+  else if (opcode == Opcode::FieldAddress && setting.sources.at(*site.instruction))
+    versionFields[result] = setting.sources.at(*site.instruction);
+  else if (opcode == Opcode::Store)
+    store(site, operands[0], operands[1], state);
+  else if (opcode == Opcode::Launch)
+    launch(site, operands, state);
+}
+
+void VersionRunner::onBranch(Context &, Site site, Value condition, bool isTaken, State &state) {
+  if (context.recording || context.values.kind(condition) == Kind::Constant)
+    return;
+  const ir::BlockId target = site.instruction->target;
+  record(state, {EventKind::Fork, "", int64_t{site.instruction->location.offset} * 2 + isTaken,
+                 context.values.constant(target), site});
+}
+
+void VersionRunner::onAbort(Context &, Site site, const State &state) {
+  if (!context.recording && progress(state) & HasTested)
+    behaviour.complaints.emplace(site.instruction, Value{});
+}
+
+} // namespace streamtidy

@@ -1,0 +1,147 @@
+// Runs one function with a chosen version, and records what it calls, stores and returns.
+//
+// The version is a pair of symbols whose bounds are one point. So every test of it is decided, and
+// is still recognised after arithmetic, and can be evaluated for any other version.
+
+#pragma once
+
+#include "checks/SourceText.h"
+#include "checks/Trace.h"
+#include "checks/VersionSources.h"
+
+namespace streamtidy {
+
+struct Version {
+  int64_t major = 0;
+  int64_t minor = 0;
+  auto operator<=>(const Version &) const = default;
+};
+
+/// `difference OP 0`, where the difference is made of the version and constants.
+struct VersionTest {
+  ir::Opcode opcode;
+  engine::Value difference;
+  auto operator<=>(const VersionTest &) const = default;
+};
+
+struct VersionEvent {
+  enum class Kind : uint8_t { Call, Argument, Store, Return, Fork };
+
+  Kind kind = Kind::Call;
+  std::string subject; ///< The callee or the place.
+  int64_t detail = 0;  ///< Which overload, argument or branch.
+  engine::Value value;
+
+  // Not part of its identity:
+  engine::Site site;
+  ir::TypeId type = ir::None;
+};
+
+/// What a run did after it had first tested the version.
+struct Behaviour {
+  struct Comparison {
+    VersionTest test;
+    engine::Site site;
+  };
+
+  Trace trace;
+  /// Each message and failure, as the instruction and the text that it was given.
+  std::set<std::pair<const ir::Instruction *, engine::Value>> complaints;
+  std::vector<Comparison> comparisons;
+  /// Where each event first happened, and how many comparisons had been made by then.
+  std::map<EventId, std::pair<engine::Site, size_t>> occurrences;
+  /// The fields and globals that are left with a known value.
+  std::map<engine::FieldKey, engine::Value> leftBehind;
+  bool isComplete = true;
+  bool hasUnknownBound = false; ///< The version was compared with a value that the engine lost.
+};
+
+/// For each field and global, the functions that may read it.
+using Readers = std::map<engine::FieldKey, FunctionSet>;
+Readers findReaders(const ir::Module &module);
+
+struct VersionSetting {
+  const engine::Program &program;
+  const SourceText &source;
+  const VersionSources &sources;
+  const VersionScheme &scheme;
+  const Readers &readers;
+};
+
+struct VersionScenario {
+  ir::FunctionId entry = ir::None;
+  /// Runs first, and passes the version or its consequences on in the `carried` places.
+  ir::FunctionId producer = ir::None;
+  std::set<engine::FieldKey> carried;
+};
+
+class VersionRunner : private engine::Observer {
+public:
+  VersionRunner(const VersionSetting &setting, VersionScenario scenario);
+
+  Behaviour run(Version version);
+  bool passes(VersionTest test, Version version) const;
+  bool isVersion(engine::Value value) const;
+
+  const VersionScenario &scenario() const { return given; }
+  const engine::Context &engineContext() const { return context; }
+  const VersionEvent &event(EventId id) const { return events[id]; }
+  /// The other side of a fork, if any run took it.
+  std::optional<EventId> oppositeOf(EventId fork) const;
+  const FunctionSet &entered() const { return enteredFunctions; }
+
+private:
+  using State = engine::State;
+  using Value = engine::Value;
+  using EventKey = std::tuple<VersionEvent::Kind, std::string, int64_t, Value>;
+
+  /// Bits of a path's mark.
+  enum Progress : uint8_t { HasRead = 1, HasTested = 2, MajorIsNext = 4, MinorIsNext = 8 };
+
+  bool followsValues() const override { return true; }
+  void beforeCall(engine::Context &, const engine::Call &call, State &state) override;
+  void afterCall(engine::Context &, const engine::Call &call, State &state) override;
+  void afterInstruction(engine::Context &, engine::Site site, llvm::ArrayRef<Value> operands,
+                        Value &result, State &state) override;
+  void onBranch(engine::Context &, engine::Site site, Value condition, bool isTaken,
+                State &state) override;
+  void onAbort(engine::Context &, engine::Site site, const State &state) override;
+
+  void runFunction(ir::FunctionId id);
+  void finishPath(const ir::Function &function, State &exit);
+  void collectLeftBehind(engine::States &exits);
+  void fillOutputs(const VersionSource &source, const engine::Call &call, State &state);
+  void compare(engine::Site site, Value difference, Value &result, State &state);
+  void load(engine::Site site, Value address, Value &result, State &state);
+  void store(engine::Site site, Value address, Value value, State &state);
+  void launch(engine::Site site, llvm::ArrayRef<Value> operands, State &state);
+
+  void record(State &state, const VersionEvent &event);
+  /// Records the event for each thing that its value may be, if it is a constant.
+  void recordValue(State &state, VersionEvent event);
+  EventId idOf(const VersionEvent &event);
+  std::optional<int64_t> evaluate(Value value, Version version) const;
+  Value encode(const VersionOutput &output);
+  int64_t progress(const State &state) const { return context.values[state.mark].number; }
+  void advance(State &state, int64_t set, int64_t cleared = 0);
+
+  const VersionSetting &setting;
+  VersionScenario given;
+  engine::FieldFacts facts;
+  engine::Context context;
+  Value major;
+  Value minor;
+  std::vector<VersionEvent> events;
+  std::map<EventKey, EventId> eventIds;
+  std::map<Value, const VersionSource *> versionFields; ///< By address.
+  FunctionSet enteredFunctions;
+
+  // Of the current run.
+  Behaviour behaviour;
+  std::map<engine::FieldKey, Value> inherited;
+  std::map<engine::FieldKey, Value> shadows; ///< Hidden variables with each place's last constant.
+  std::set<std::pair<engine::FrameId, const ir::Instruction *>> callsThatTest;
+  bool isProducing = false;
+};
+
+} // namespace streamtidy
