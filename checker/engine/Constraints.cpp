@@ -167,7 +167,7 @@ bool Constraints::assumeWithin(Values &values, Value value, Interval allowed) {
 }
 
 bool Constraints::isExcluded(Values &values, Value form, int64_t number) const {
-  if (isInfinite(number) || values.isBoolean(form))
+  if (isInfinite(number) || !values.traits(form).hasExclusions)
     return false;
   const Interval *fact = find(values.isZero(values.add(form, -number)));
   return fact && fact->high == 0;
@@ -207,6 +207,7 @@ bool Constraints::assumeNonZero(Values &values, Value value) {
     return assumeWithin(values, value, {.low = 1});
   if (possible.high == 0)
     return assumeWithin(values, value, {.high = -1});
+  values.editTraits(values.affine(value).form).hasExclusions = true;
   remember(values, {values.atom(Kind::IsZero, 0, {value}), point(0)});
   return true;
 }

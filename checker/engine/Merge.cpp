@@ -140,8 +140,21 @@ private:
     return gap.low <= gap.high || gap.low - 1 == gap.high;
   }
 
+  /// That a call succeeded long before the merge is never asked again.
+  void dropOldStatuses(std::vector<Fact> &facts) const {
+    constexpr size_t MostStatuses = 4;
+    const auto isSuccess = [&](const Fact &fact) {
+      return values.kind(fact.form) == Kind::Status && fact.range == Interval{0, 0};
+    };
+    size_t left = llvm::count_if(facts, isSuccess);
+    llvm::erase_if(facts,
+                   [&](const Fact &fact) { return isSuccess(fact) && left-- > MostStatuses; });
+  }
+
   void mergeKnowledge() {
     auto [myFacts, theirFacts] = mine.constraints.join(theirs.constraints);
+    dropOldStatuses(myFacts);
+    dropOldStatuses(theirFacts);
     std::array<std::vector<Value>, 2> onlyOpen;
     llvm::copy_if(theirs.openChoices, std::back_inserter(onlyOpen[0]),
                   [&](Value open) { return !llvm::is_contained(mine.openChoices, open); });

@@ -41,7 +41,8 @@ bool takeSide(Context &context, Constraints &constraints, Literal literal) {
   if (const Interval *side = constraints.find(literal.choice))
     return side->low == literal.side;
   const Choice &choice = context.choices[context.values[literal.choice].number];
-  return constraints.assume(context.values, literal.choice, literal.side) &&
+  context.steps += choice.facts[literal.side].size() / 4;
+  return constraints.assumeWithin(context.values, literal.choice, {literal.side, literal.side}) &&
          llvm::all_of(choice.facts[literal.side],
                       [&](const Fact &fact) {
                         return constraints.assumeWithin(context.values, fact.form, fact.range);
@@ -205,11 +206,15 @@ std::optional<Constraints> witness(Context &context, const State &state,
 }
 
 bool mayHold(Context &context, const State &state, llvm::ArrayRef<Literal> guard) {
-  if (guard.empty())
-    return true;
-  Constraints constraints = state.constraints;
-  return llvm::all_of(llvm::reverse(guard),
-                      [&](Literal literal) { return takeSide(context, constraints, literal); });
+  const auto fits = [&](const Fact &fact) {
+    const Interval *known = state.constraints.find(fact.form);
+    return !known || !known->meet(fact.range).isEmpty();
+  };
+  return llvm::all_of(guard, [&](Literal literal) {
+    const Choice &choice = context.choices[context.values[literal.choice].number];
+    return fits({literal.choice, {literal.side, literal.side}}) &&
+           llvm::all_of(choice.facts[literal.side], fits);
+  });
 }
 
 } // namespace streamtidy::engine

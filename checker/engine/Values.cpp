@@ -2,9 +2,9 @@
 
 #include "engine/Values.h"
 
-#include <llvm/ADT/Hashing.h>
 #include <llvm/Support/xxhash.h>
 
+#include <bit>
 #include <numeric>
 
 namespace streamtidy::engine {
@@ -20,6 +20,10 @@ int64_t wrappingAdd(int64_t a, int64_t b) {
 
 int64_t wrappingMultiply(int64_t a, int64_t b) {
   return static_cast<int64_t>(static_cast<uint64_t>(a) * static_cast<uint64_t>(b));
+}
+
+uint64_t mix(uint64_t hash, uint64_t part) {
+  return std::rotl((hash ^ part) * 0x9e3779b97f4a7c15, 29) + 1;
 }
 
 bool isAddress(Kind kind) {
@@ -55,10 +59,10 @@ Traits &Values::editTraits(Value value) {
 }
 
 Value Values::intern(Node node) {
-  llvm::hash_code hash = llvm::hash_combine(node.kind, node.number);
+  uint64_t hash = mix(static_cast<uint64_t>(node.kind), node.number);
   unsigned choices = node.kind == Kind::Select;
   for (const Term &term : node.terms) {
-    hash = llvm::hash_combine(hash, term.value.id, term.coefficient);
+    hash = mix(mix(hash, term.value.id), term.coefficient);
     node.flags |= nodes[term.value.id].flags;
     choices += nodes[term.value.id].choiceCount;
   }
@@ -68,16 +72,17 @@ Value Values::intern(Node node) {
     node.flags &= ~Sweeping;
   }
   node.choiceCount = std::min(choices, 255U);
-  auto [first, last] = interned.equal_range(hash);
-  for (; first != last; ++first) {
-    const Node &known = nodes[first->second.id];
+  // The top keys are reserved by the map; a collision moves on to the next key.
+  for (uint64_t key = hash >> 2;; ++key) {
+    const auto [entry, isNew] = interned.try_emplace(key, watermark());
+    if (isNew) {
+      nodes.push_back(std::move(node));
+      return entry->second;
+    }
+    const Node &known = nodes[entry->second.id];
     if (known.kind == node.kind && known.number == node.number && known.terms == node.terms)
-      return first->second;
+      return entry->second;
   }
-  const Value value = watermark();
-  nodes.push_back(std::move(node));
-  interned.emplace(hash, value);
-  return value;
 }
 
 Value Values::constant(int64_t number) {

@@ -78,6 +78,7 @@ struct Traits {
   bool isStream = false;
   bool isParameter = false;
   bool hasEscaped = false;
+  bool hasExclusions = false;  ///< Some path knows a number that it is not.
   bool isOnEachDevice = false; ///< A `__device__` variable.
   bool isGraphMemory = false;  ///< Allocated during a capture.
   std::optional<Value> size;
@@ -208,7 +209,7 @@ private:
 
   std::deque<Node> nodes;
   std::deque<Traits> allTraits;
-  std::unordered_multimap<size_t, Value> interned;
+  llvm::DenseMap<uint64_t, Value> interned;
   std::unordered_map<int64_t, Value> constants;
   llvm::DenseMap<uint32_t, Affine> affines;
   Value zeroes;
