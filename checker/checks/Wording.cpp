@@ -14,6 +14,7 @@ bool isIdentifierPart(char c) { return llvm::isAlnum(c) || c == '_'; }
 
 /// `buf + i * n` is `buf`.
 llvm::StringRef withoutOffset(llvm::StringRef text) {
+  text.consume_front("&");
   const llvm::StringRef head = text.split('+').first;
   const bool isWhole = head.count('(') == head.count(')') && head.count('[') == head.count(']');
   return isWhole ? head.rtrim() : text;
@@ -24,7 +25,12 @@ std::string inCallersWords(const engine::Context &context, llvm::StringRef text,
                            engine::FrameId callee) {
   const ir::Function &function = context.functionAt(callee);
   const Site call = context.invocations[callee].call;
-  if (call.instruction->opcode != ir::Opcode::Call)
+  // During unwinding, a destructor stands at the call that threw.
+  const bool isDestructor = function.kind == ir::Function::Kind::Destructor;
+  if (call.instruction->opcode != ir::Opcode::Call ||
+      (isDestructor &&
+       call.instruction->operands[0] !=
+           ir::Operand{ir::Operand::Kind::Function, context.invocations[callee].function}))
     return "";
   const auto &arguments =
       context.functionAt(call.frame).callSites[call.instruction->index].arguments;
@@ -47,7 +53,13 @@ std::string inCallersWords(const engine::Context &context, llvm::StringRef text,
   if (!function.hasThis || llvm::any_of(function.locals, isRoot) ||
       llvm::any_of(llvm::make_second_range(function.registerVariables), isRoot))
     return "";
-  const llvm::StringRef object = arguments.front().text;
+  llvm::StringRef object = arguments.front().text;
+  if (const ir::Operand &self = call.instruction->operands[1];
+      object.empty() && self.kind == ir::Operand::Kind::Local)
+    object = context.functionAt(call.frame).locals[self.value].name;
+  // A library's own names for its parts mean nothing to the reader.
+  if (context.functionAt(call.frame).isSystem)
+    return "";
   return object.empty() || object == "this" ? text.str() : (object + "." + text).str();
 }
 

@@ -18,6 +18,17 @@ Guard bothGuards(const Guard &a, const Guard &b) {
   return both;
 }
 
+bool areConstantAndApart(const Values &values, const Footprint &a, const Footprint &b) {
+  const auto endsBefore = [&](const Footprint &first, const Footprint &second) {
+    const auto start = values.asConstant(first.start);
+    const auto extent = values.asConstant(first.extent);
+    const auto next = values.asConstant(second.start);
+    return start && extent && next && static_cast<__int128>(*start) + *extent <= *next;
+  };
+  return a.shape == Footprint::Shape::Range && b.shape == Footprint::Shape::Range &&
+         (endsBefore(a, b) || endsBefore(b, a));
+}
+
 /// Whatever would conflict with the earlier use also conflicts with the later one.
 bool supersedes(const Use &later, const Use &earlier) {
   return later.footprint == earlier.footprint && later.guard.empty() &&
@@ -46,7 +57,10 @@ bool Streams::conflict(const Use &earlier, const Use &later) {
   if (later.stream && values.traits(later.footprint.buffer).isOnEachDevice) {
     const std::optional<Value> first = values.traits(*earlier.stream).device;
     const std::optional<Value> second = values.traits(*later.stream).device;
-    if (first && second && first != second)
+    // Two devices that one call returned in turn may look like one.
+    if (first && second && (first != second || values.findAtom(*first, [&](Value atom) {
+          return values.traits(atom).origin.isValid();
+        })))
       return false;
   }
   // An allocator that was told of this stream holds the block back until its work is done.
@@ -85,6 +99,9 @@ void Streams::check(const Use &use) {
     const Access &access = state.pending[index];
     if (!conflict(*access.use, use) ||
         (use.stream && isOrderedBefore(access, *use.stream, state.constraints)))
+      continue;
+    // Most pairs are chunks at constant offsets, which need no path to tell apart.
+    if (areConstantAndApart(values, access.use->footprint, use.footprint))
       continue;
     const std::optional<Constraints> path =
         witness(context, state, bothGuards(access.guard, use.guard));
@@ -127,7 +144,7 @@ void Streams::enqueue(const Operation &operation, llvm::ArrayRef<Touch> touches,
     joinImplicitly(stream);
   if (isUntracked(stream))
     return;
-  context.steps += state.pending.size() / 8;
+  context.steps += state.pending.size() / 16;
 
   const size_t first = context.uses.size();
   for (const Touch &touch : touches)

@@ -11,6 +11,7 @@ constexpr size_t MostOpenChoices = 24;
 constexpr unsigned MostChoicesInValue = 10;
 /// How many differently guarded copies of one access or resource are kept.
 constexpr size_t MostVariants = 6;
+constexpr size_t LongestGuard = 80;
 
 class Merger {
 public:
@@ -18,7 +19,10 @@ public:
       : context(context), values(context.values), mine(mine), theirs(theirs) {}
 
   void run() {
-    context.steps += 8 + (mine.pending.size() + mine.memory.objects().size()) / 8;
+    context.steps += 8 + (mine.pending.size() + mine.memory.objects().size() +
+                          mine.registers.size() + mine.constraints.facts().size() +
+                          mine.openChoices.size() * theirs.openChoices.size() / 8) /
+                             8;
     mergeRegisters();
     mine.memory.join(values, theirs.memory, [&](Value a, Value b) { return pick(a, b); });
     mine.returned = pick(mine.returned, theirs.returned);
@@ -115,7 +119,8 @@ private:
             continue;
           if (isShared)
             merged.push_back(item);
-          else if (mayHold(context, side ? mine : theirs, item.guard))
+          else if (item.guard.size() < LongestGuard &&
+                   mayHold(context, side ? mine : theirs, item.guard))
             merged.emplace_back(item).guard.push_back({choice(), side});
         }
       }
@@ -221,8 +226,9 @@ void merge(Context &context, States &states, MergePoint point) {
   std::ranges::reverse(merged);
   if (merged.size() > MostStates) {
     std::ranges::stable_partition(merged, [](const State &state) { return !state.hasFailed; });
+    // Error paths that only differ in how they got here have little more to show.
+    context.hasSpentBudget |= !merged[MostStates].hasFailed;
     merged.truncate(MostStates);
-    context.hasSpentBudget = true;
   }
   states = std::move(merged);
 }

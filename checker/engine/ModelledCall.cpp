@@ -454,7 +454,10 @@ void ModelledCall::wait() {
       state.blindStreams.push_back(*waiting.stream);
     return;
   }
-  if (!has(Key::Event) && !has(Key::ForStream))
+  // Another process records a shared event, perhaps after waiting for any of our work.
+  const bool isShared =
+      has(Key::Event) && storage.isFlagSet(storage.hidden("shared", {value(Key::Event)}));
+  if (isShared || (!has(Key::Event) && !has(Key::ForStream)))
     return streams.waitForEverything(*waiting.stream);
   const Value event = has(Key::Event) ? value(Key::Event) : values.object(Space::Unknown);
   if (has(Key::ForStream)) {

@@ -10,6 +10,7 @@ namespace streamtidy::engine {
 namespace {
 
 constexpr size_t MostSplits = 16;
+constexpr uint64_t WitnessBudget = 20'000;
 constexpr int64_t ErrorNotReady = 600;
 
 Value settleUnder(Values &values, const Constraints &constraints, Value value) {
@@ -41,7 +42,7 @@ bool takeSide(Context &context, Constraints &constraints, Literal literal) {
   if (const Interval *side = constraints.find(literal.choice))
     return side->low == literal.side;
   const Choice &choice = context.choices[context.values[literal.choice].number];
-  context.steps += choice.facts[literal.side].size() / 4;
+  context.steps += choice.facts[literal.side].size() / 2 + constraints.facts().size() / 64;
   return constraints.assumeWithin(context.values, literal.choice, {literal.side, literal.side}) &&
          llvm::all_of(choice.facts[literal.side],
                       [&](const Fact &fact) {
@@ -56,15 +57,18 @@ llvm::ArrayRef<Value> openedBy(const Context &context, Literal literal) {
 
 /// Whether one side of each choice is consistent with the constraints, looking at them one by one.
 bool eachHasSide(Context &context, Constraints &constraints, llvm::ArrayRef<Value> choices,
-                 unsigned depth = 0) {
+                 uint64_t stepLimit, unsigned depth = 0) {
   constexpr unsigned DeepestChoice = 3;
   for (Value choice : choices) {
+    if (context.steps > stepLimit)
+      return false;
     llvm::SmallVector<Constraints, 2> possible;
     for (const bool side : {true, false}) {
+      ++context.steps;
       Constraints trial = constraints;
       if (takeSide(context, trial, {choice, side}) &&
           (depth == DeepestChoice ||
-           eachHasSide(context, trial, openedBy(context, {choice, side}), depth + 1)))
+           eachHasSide(context, trial, openedBy(context, {choice, side}), stepLimit, depth + 1)))
         possible.push_back(std::move(trial));
     }
     if (possible.empty())
@@ -147,7 +151,7 @@ void decide(Context &context, State state, Value value, States &decided) {
       decided.push_back(std::move(current));
       continue;
     }
-    context.steps += 4;
+    context.steps += 4 + current.constraints.facts().size() / 8;
     llvm::erase(current.openChoices, *choice);
     State other = current;
     for (auto [branch, side] : {std::pair(&other, false), std::pair(&current, true)}) {
@@ -200,8 +204,11 @@ std::optional<Constraints> witness(Context &context, const State &state,
   }
   if (!guard.empty() && restsOnGuess(context, constraints))
     return std::nullopt;
-  if (!eachHasSide(context, constraints, open))
+  const uint64_t stepLimit = context.steps + WitnessBudget;
+  if (!eachHasSide(context, constraints, open, stepLimit)) {
+    context.hasSpentBudget |= context.steps > stepLimit;
     return std::nullopt;
+  }
   return constraints;
 }
 

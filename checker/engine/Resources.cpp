@@ -103,6 +103,10 @@ private:
     if (!context.settled.contains(resource.handle.id) &&
         !keptBySuccess.contains(resource.handle.id))
       return false;
+    const bool isOwnFailure = resource.step == values.traits(resource.status).origin &&
+                              state.constraints.exactly(values, resource.status) != 0;
+    if (isOwnFailure)
+      return false;
     const std::optional<Constraints> path = witness(context, state, resource.guard);
     if (!path || restsOnGuess(context, *path, resource.handle))
       return false;

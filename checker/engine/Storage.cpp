@@ -278,9 +278,9 @@ llvm::SmallVector<Value, 0> Storage::elementTests(Value address, ir::TypeId type
       !context.program.isHandle(type))
     return {};
   const Address at = locate(address);
-  const Kind index = values.kind(values.affine(at.variable).form);
+
   const Cells *cells = cellsOf(at.base);
-  if ((index != Kind::Symbol && index != Kind::Initial) || !cells ||
+  if (!context.loopBounds.contains(values.affine(at.variable).form.id) || !cells ||
       cellAt(*cells, at.variable, at.constant))
     return {};
   llvm::SmallVector<Value, 0> tests;

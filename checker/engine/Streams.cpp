@@ -148,7 +148,7 @@ void Streams::link(Value from, Value to, bool isCaptured) {
   const bool followsAll = isUntracked(from);
   for (Access &access : state.pending)
     if ((!isCaptured || access.use->capture) && (followsAll || isFollowedBy(access, from)))
- addFollower(access, to);
+      addFollower(access, to);
 }
 
 void Streams::record(const Operation &operation, Value event) {
@@ -180,8 +180,10 @@ void Streams::wait(const Operation &operation, Value event) {
 }
 
 void Streams::waitForEverything(Value stream) {
+  const bool isCaptured = Captures(context, state).holding(stream);
   for (Access &access : state.pending)
-    addFollower(access, stream);
+    if (!isCaptured || access.use->capture)
+      addFollower(access, stream);
 }
 
 void Streams::dropFollowedBy(Value timeline) {

@@ -61,8 +61,13 @@ void record(Context &context, const State &state, Site site, Value address, Valu
       return;
     ++similar;
   }
-  if (similar < MostFootprints)
-    recording.touches.push_back(std::move(touch));
+  // A loop's last iteration stands for the rest, so the newest footprint matters most.
+  if (similar >= MostFootprints)
+    recording.touches.erase(
+        std::prev(llvm::find_if(llvm::reverse(recording.touches), [&](const Touch &known) {
+                    return known.footprint.buffer == touch.footprint.buffer && known.mode == mode;
+                  }).base()));
+  recording.touches.push_back(std::move(touch));
 }
 
 void setUpIndices(Context &context, State &state, const Launch &launch, Recording &recording) {
@@ -223,7 +228,11 @@ void enqueueKernel(Interpreter &interpreter, State &state, const Launch &launch)
   }
   if (!isComplete)
     addTouchesBySignature(context, state, launch, kernel, hasBody, recording.touches);
+  // An unseen kernel that is named for it polls what the host then writes.
+  const bool polls =
+      kernel && !hasBody && hasWord(unqualified(kernel->name), {"spin", "wait", "poll"});
   for (Touch &touch : recording.touches) {
+    touch.isSignal |= polls;
     for (const Launch::Argument &argument : launch.arguments)
       if (touch.text.empty() &&
           values.base(settle(context, state, argument.value)) == touch.footprint.buffer)

@@ -42,6 +42,15 @@ private:
                     : call.arguments.size();
   }
 
+  /// A helper that is named so, and is given no status to judge, lacks a `[[noreturn]]`.
+  bool mayEndProcess() const {
+    return program.type(call.resultType).kind == TypeKind::Void &&
+           !(call.callee && call.callee->isSystem) &&
+           hasWord(shortName, {"exit", "abort", "fatal", "die", "panic", "terminate"}) &&
+           llvm::none_of(call.arguments,
+                         [&](Value given) { return values.kind(given) == Kind::Status; });
+  }
+
   int64_t reachOf(size_t index) const {
     // The object may be of a derived class.
     if (index == 0 && call.details && call.details->isVirtual)
@@ -73,7 +82,7 @@ private:
     Streams streams(context, state);
     const size_t before = state.pending.size();
     streams.noteHostSignal();
-    if (isNamedLikeWait(call.name) || (abilities() & Waits)) {
+    if (isNamedLikeWait(call.name) || mayEndProcess() || (abilities() & Waits)) {
       streams.forget();
       return before > 0;
     }
@@ -134,6 +143,14 @@ private:
       if (!isNumber || values.kind(base) == Kind::Object || values.traits(base).isPointer)
         reach.add(argument(index), reachOf(index));
     }
+    // A status that the callee judges is from now on that callee's to report.
+    for (Value given : call.arguments)
+      if (values.kind(given) == Kind::Status &&
+          llvm::any_of(state.held,
+                       [&](const Resource &resource) { return resource.status == given; }))
+        values.editTraits(given).origin = call.site;
+    if (mayEndProcess())
+      state.held.clear();
     bool hasWithheld = dropOrdered(reach);
     hasWithheld |= Resources(context, state).handOn(reach);
     doubtEvents(reach);

@@ -270,7 +270,10 @@ void FunctionLowering::lowerSwitch(const SwitchStmt &statement) {
     builder.branch(matchesCase(value, *cast<CaseStmt>(each)), block, next);
     builder.moveTo(next);
   }
-  builder.jump(fallback);
+  if (fallback == end && statement.isAllEnumCasesCovered())
+    builder.emit(Opcode::Abort);
+  else
+    builder.jump(fallback);
 
   const llvm::SaveAndRestore breaking(breakTarget, {end, inner});
   lowerScoped(statement.getBody());

@@ -26,7 +26,10 @@ functions:
     effects: {set: {target: "*arg0", value: state(context)}}
   - name: cuDeviceGet
     effects: {set: {target: "*arg0", value: arg1}}
-  - name: [cuCtxDestroy, cuDevicePrimaryCtxRelease]
+  # A context takes everything that was made in it along.
+  - name: [cuCtxDestroy, cuDevicePrimaryCtxReset]
+    effects: [host-wait, release: {handle: unknown()}]
+  - name: cuDevicePrimaryCtxRelease
     effects: [host-wait, release: {handle: arg0}]
 
   # Streams and events
@@ -34,7 +37,11 @@ functions:
     effects: {create: {out: "*arg0", as: stream, non-blocking: arg1 & 1, release: cuStreamDestroy}}
   - name: cuGreenCtxStreamCreate
     effects: {create: {out: "*arg0", as: stream, non-blocking: true, release: cuStreamDestroy}}
-  - name: [cuEventCreate, cuIpcOpenEventHandle]
+  - name: cuIpcOpenEventHandle
+    effects:
+      - create: {out: "*arg0", as: event, release: cuEventDestroy}
+      - set: {target: "state(shared, *arg0)", value: 1}
+  - name: cuEventCreate
     effects: {create: {out: "*arg0", as: event, release: cuEventDestroy}}
   - name: [cuStreamWaitValue32, cuStreamWaitValue64]
     effects: {wait: {stream: arg0, signal: "stable(flag, arg1, arg2)"}}

@@ -11,7 +11,11 @@ functions:
     effects: {create: {out: "*arg0", as: stream, release: cudaStreamDestroy}}
   - name: [cudaStreamCreateWithFlags, cudaStreamCreateWithPriority]
     effects: {create: {out: "*arg0", as: stream, non-blocking: arg1 & 1, release: cudaStreamDestroy}}
-  - name: [cudaEventCreate, cudaEventCreateWithFlags, cudaIpcOpenEventHandle]
+  - name: cudaIpcOpenEventHandle
+    effects:
+      - create: {out: "*arg0", as: event, release: cudaEventDestroy}
+      - set: {target: "state(shared, *arg0)", value: 1}
+  - name: [cudaEventCreate, cudaEventCreateWithFlags]
     effects: {create: {out: "*arg0", as: event, release: cudaEventDestroy}}
   - name: [cudaEventRecord, cuEventRecord]
     effects: {record: {event: arg0, stream: arg1}}
@@ -23,7 +27,9 @@ functions:
     effects: {host-wait: {stream: arg0}}
   - name: [cudaEventSynchronize, cuEventSynchronize]
     effects: {host-wait: {event: arg0}}
-  - name: [cudaDeviceSynchronize, cudaThreadSynchronize, cudaDeviceReset, cuCtxSynchronize]
+  - name: cudaDeviceReset
+    effects: [host-wait, release: {handle: unknown()}]
+  - name: [cudaDeviceSynchronize, cudaThreadSynchronize, cuCtxSynchronize]
     effects: host-wait
   - name: [cudaStreamQuery, cuStreamQuery]
     effects: {query: {stream: arg0}}

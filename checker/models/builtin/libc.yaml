@@ -25,6 +25,15 @@ functions:
       - set: {target: result, value: arg0}
   - name: [memcmp, bcmp]
     effects: {host-access: {reads: ["span(arg0, arg2)", "span(arg1, arg2)"]}}
+  # A mode that is compared twice goes the same way both times.
+  - name: [strcmp, strcasecmp, strncmp]
+    effects: {set: {target: result, value: "stable(differs, arg0, arg1)"}}
+  - name: std::operator==
+    parameters: [std::basic_string, "*"]
+    effects: {set: {target: result, value: "!stable(differs, arg0, arg1)"}}
+  - name: std::operator!=
+    parameters: [std::basic_string, "*"]
+    effects: {set: {target: result, value: "stable(differs, arg0, arg1) != 0"}}
   - name: [strcpy, strncpy]
     effects: {host-access: {writes: arg0, reads: arg1}}
   - name: [strlen, puts, fputs]
