@@ -3,6 +3,7 @@
 #include "checks/Analysis.h"
 
 #include "checks/Checks.h"
+#include "checks/fixes/Fixes.h"
 #include "engine/Explorer.h"
 
 namespace streamtidy {
@@ -22,6 +23,8 @@ constexpr CheckInfo Checks[] = {
 /// Collects the findings of one entry point.
 class HazardReporter : public engine::Observer {
 public:
+  explicit HazardReporter(const SourceText &source) : source(source) {}
+
   std::vector<Finding> findings;
 
   void onRace(engine::Context &context, const engine::Race &race) override {
@@ -29,9 +32,10 @@ public:
         race.later.mode == engine::Mode::Free &&
         (race.later.stream ||
          context.values.traits(race.later.footprint.buffer).space == engine::Space::Pool);
-    add(freesDeviceMemory   ? reportUnorderedFree(context, race)
+    if (add(freesDeviceMemory   ? reportUnorderedFree(context, race)
         : race.later.stream ? reportBufferUse(context, race)
-                            : reportHostAccess(context, race));
+                            : reportHostAccess(context, race)))
+      addRaceFix(findings.back(), context, race, source);
   }
 
   void onUseAfterFree(engine::Context &context, const engine::Use &free,
@@ -49,25 +53,36 @@ public:
   }
 
   void onLeak(engine::Context &context, const engine::Leak &leak) override {
-    add(reportLeak(context, leak));
+    Finding finding = reportLeak(context, leak);
+    finding.fix = hoistQueriesFix(context, leak, source);
+    // A fix must cover every step that loses the resource.
+    for (Finding &known : findings)
+      if (known.position == finding.position && known.check == finding.check &&
+          known.fix != finding.fix)
+        known.fix.clear();
+    add(std::move(finding));
   }
 
 private:
-  void add(Finding finding) {
-    if (seen.emplace(finding.position, finding.check).second)
+  bool add(Finding finding) {
+    const bool isNew = seen.emplace(finding.position, finding.check).second;
+    if (isNew)
       findings.push_back(std::move(finding));
+    return isNew;
   }
 
+  const SourceText &source;
   std::set<std::pair<SourcePosition, std::string>> seen;
   llvm::DenseSet<const ir::Instruction *> capturesLeftRunning;
 };
 
-void runEngineChecks(const engine::Program &program, const AnalysisOptions &options,
+void runEngineChecks(const engine::Program &program, const AnalysisOptions &options, const SourceText &source,
                      AnalysisResult &result) {
   std::map<ir::FunctionId, HazardReporter> reporters;
   engine::Exploration exploration =
       engine::explore(program, options.strictMode, [&](ir::FunctionId entry) -> engine::Observer & {
-        return reporters[entry] = {};
+        reporters.erase(entry);
+ return reporters.try_emplace(entry, source).first->second;
       });
   for (auto &[entry, reporter] : reporters)
     llvm::append_range(result.findings, reporter.findings);
@@ -87,7 +102,7 @@ AnalysisResult analyze(const ir::Module &module, const models::ModelSet &models,
   AnalysisResult result;
   result.modelErrors = program.modelErrors();
   const SourceText source(module, options);
-  runEngineChecks(program, options, result);
+  runEngineChecks(program, options, source, result);
   if (options.checks.contains(ZeroCheck.str()))
     llvm::append_range(result.findings, findZeroAsAbsent(program));
   if (options.checks.contains(SelfCopyCheck))

@@ -6,8 +6,9 @@
 
 #include "checks/CallGraph.h"
 #include "checks/Checks.h"
-#include "checks/CopyRun.h"
+#include "checks/selfcopy/CopyRun.h"
 #include "checks/Wording.h"
+#include "checks/fixes/Fixes.h"
 
 namespace streamtidy {
 namespace {
@@ -183,7 +184,7 @@ private:
   void judge(ir::FunctionId id, CopyRunner &runner, const AliasTest &test) {
     std::optional<Evidence> evidence;
     if (const AliasTest *noOp = findNoOp(runner); noOp && !isGuardedByCallers(id))
-      evidence = {at(runner, noOp->comparison),
+      evidence = {at(runner, noOp->comparison == test.comparison ? noOp->branch : noOp->comparison),
                   "this branch treats the same case as nothing to do"};
     if (!evidence)
       evidence = findSibling(id);

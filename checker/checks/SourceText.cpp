@@ -12,13 +12,6 @@ size_t startOfLine(llvm::StringRef text, size_t offset) {
   return text.take_front(offset).rfind('\n') + 1; // npos + 1 is 0.
 }
 
-llvm::StringRef afterLiteral(llvm::StringRef code) {
-  size_t end = 1;
-  while (end < code.size() && code[end] != code.front() && code[end] != '\n')
-    end += code[end] == '\\' ? 2 : 1;
-  return code.substr(end + 1);
-}
-
 } // namespace
 
 llvm::StringRef SourceText::file(ir::FileId id) const {
@@ -56,33 +49,5 @@ Edit SourceText::replace(ir::Range range, const llvm::Twine &replacement) const 
 }
 
 bool isIdentifierCharacter(char c) { return llvm::isAlnum(c) || c == '_'; }
-
-bool isAccessPath(llvm::StringRef text) {
-  do {
-    const llvm::StringRef name = text.take_while(isIdentifierCharacter);
-    if (name.empty() || llvm::isDigit(name.front()))
-      return false;
-    text = text.drop_front(name.size());
-  } while (text.consume_front(".") || text.consume_front("->"));
-  return text.empty();
-}
-
-llvm::SmallVector<llvm::StringRef> identifiersIn(llvm::StringRef code) {
-  llvm::SmallVector<llvm::StringRef> names;
-  while (!code.empty()) {
-    const llvm::StringRef word = code.take_while(isIdentifierCharacter);
-    if (!word.empty() && !llvm::isDigit(word.front()))
-      names.push_back(word);
-    if (code.starts_with("//"))
-      code = code.split('\n').second;
-    else if (code.starts_with("/*"))
-      code = code.split("*/").second;
-    else if (code.front() == '"' || code.front() == '\'')
-      code = afterLiteral(code);
-    else
-      code = code.drop_front(std::max<size_t>(1, word.size()));
-  }
-  return names;
-}
 
 } // namespace streamtidy

@@ -32,9 +32,5 @@ private:
 };
 
 bool isIdentifierCharacter(char c);
-/// Whether the text is a name followed only by members, such as `self->pool.stream`.
-bool isAccessPath(llvm::StringRef text);
-/// The identifiers and keywords in the code, outside its literals and comments.
-llvm::SmallVector<llvm::StringRef> identifiersIn(llvm::StringRef code);
 
 } // namespace streamtidy

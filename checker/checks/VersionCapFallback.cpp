@@ -8,7 +8,7 @@
 // a list of faulty versions.
 
 #include "checks/Checks.h"
-#include "checks/VersionRun.h"
+#include "checks/version/VersionRun.h"
 #include "checks/Wording.h"
 
 namespace streamtidy {

@@ -1,6 +1,6 @@
 // A guess by name takes only what cannot be the version of a file, a message or another object.
 
-#include "checks/VersionSources.h"
+#include "checks/version/VersionSources.h"
 
 namespace streamtidy {
 namespace {

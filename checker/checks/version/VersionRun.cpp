@@ -1,6 +1,6 @@
 // Only paths that tested the version are traced: the others are the same in every run.
 
-#include "checks/VersionRun.h"
+#include "checks/version/VersionRun.h"
 
 #include "checks/Complaints.h"
 #include "engine/Interpreter.h"

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "checks/SourceText.h"
-#include "checks/Trace.h"
-#include "checks/VersionSources.h"
+#include "checks/version/Trace.h"
+#include "checks/version/VersionSources.h"
 
 namespace streamtidy {
 

@@ -1,6 +1,6 @@
 // All runs share one set of values, so an access path such as `dst->data` is one value in each.
 
-#include "checks/CopyRun.h"
+#include "checks/selfcopy/CopyRun.h"
 
 #include "checks/CallGraph.h"
 #include "checks/Complaints.h"
@@ -31,6 +31,12 @@ bool isNamedLikeCopy(llvm::StringRef name) {
   return (name.contains_insensitive("copy") || name.contains_insensitive("memcpy")) &&
          !engine::hasWord(name, {"transpos", "permut", "revers", "strid", "convert", "cast",
                                  "gather", "scatter", "if"});
+}
+
+/// An unseen function that ends the process is often not declared so.
+bool isNamedLikeAbort(const Call &call) {
+  return call.callee && !call.callee->hasBody() && !call.callee->isSystem &&
+         engine::hasWord(call.name, {"fatal", "abort", "panic", "terminate"});
 }
 
 const models::FunctionModel *modelOf(const Program &program, ir::FunctionId callee,
@@ -251,6 +257,8 @@ void CopyRunner::noteCopy(CopiedPair pair, State &state) {
     return;
   }
   AliasTest *test = testOf(state);
+  if (phaseOf(state) == Phase::Aborted)
+    return;
   if (!test || !isKnown)
     return noteOtherWork(state);
   if (scenario == Scenario::Apart && !test->apart.copy)
@@ -304,7 +312,10 @@ void CopyRunner::beforeCall(Context &, const Call &call, State &state) {
   const AliasTest *test = testOf(state);
   if (!test)
     return;
-  if (isDiagnostic(context, call)) {
+  if (isNamedLikeAbort(call)) {
+    onAbort(context, call.site, state);
+    setMark(state, *test, Phase::Aborted);
+  } else if (isDiagnostic(context, call)) {
     if (phaseOf(state) == Phase::Tested)
       setMark(state, *test, Phase::Complained);
   } else if (!call.callee || (!call.callee->hasBody() && !call.callee->isNoReturn &&
@@ -359,7 +370,7 @@ void CopyRunner::onBranch(Context &, Site site, Value condition, bool isTaken, S
   }
   const std::optional<Value> verdict =
       context.values.findAtom(condition, [&](Value atom) { return verdicts.contains(atom); });
-  if (!verdict || context.recording)
+  if (!verdict || context.recording || phaseOf(state) == Phase::Aborted)
     return;
   std::vector<const ir::Instruction *> path;
   for (Site step = site; step.isValid(); step = context.invocations[step.frame].call)
@@ -430,7 +441,7 @@ bool CopyRunner::isFailure(const AliasTest &test, const State &exit, Value resul
 
 void CopyRunner::noteOutcome(const State &exit) {
   AliasTest *test = testOf(exit);
-  if (!test || exit.hasFailed || phaseOf(exit) == Phase::Copied)
+  if (!test || exit.hasFailed || phaseOf(exit) >= Phase::Copied)
     return;
   if (exit.isUnwinding) {
     test->failure = exit.exception.thrown;
@@ -439,7 +450,8 @@ void CopyRunner::noteOutcome(const State &exit) {
   }
   for (const auto &[result, guard] : variants(context, exit, exit.returned)) {
     if (!isFailure(*test, exit, result)) {
-      test->isPassed = test->isSkipped = true;
+      test->isPassed = true;
+ test->isSkipped |= phaseOf(exit) != Phase::Complained;
     } else if (!test->failure) {
       test->failure = exit.exit;
       test->failureVerb = "returns an error";

@@ -70,7 +70,7 @@ private:
 
   enum class Scenario : uint8_t { Free, Apart, Same, Caller };
   /// A path's mark is its last test and what it has done since.
-  enum class Phase : uint8_t { Tested, Complained, Copied, Count };
+  enum class Phase : uint8_t { Tested, Complained, Copied, Aborted, Count };
 
   /// What a comparison tests: the distance between the pair, plus `rest`.
   struct Relation {
@@ -129,9 +129,5 @@ private:
   std::optional<engine::Site> suspectCall;
   bool hasCallerFailed = false;
 };
-
-/// Returns from the routine before the test rejects; empty unless that is certainly right.
-std::vector<Edit> returnEarlyFix(const CopyRunner &runner, const AliasTest &test,
-                                 const SourceText &source);
 
 } // namespace streamtidy

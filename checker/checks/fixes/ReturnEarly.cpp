@@ -4,7 +4,9 @@
 // successful result can be spelled with text that the function already has.
 
 #include "checks/CallGraph.h"
-#include "checks/CopyRun.h"
+#include "checks/fixes/Fixes.h"
+#include "checks/fixes/Statements.h"
+#include "checks/selfcopy/CopyRun.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
@@ -84,22 +86,10 @@ std::optional<std::string> successfulReturn(const engine::Program &program,
   return type.kind == ir::Type::Kind::Integer ? std::optional("return 0;") : std::nullopt;
 }
 
-/// The offset of the statement that starts the location's line, if it stands directly in a block.
-std::optional<uint32_t> statementOnLine(const SourceText &source, ir::Location location) {
-  const llvm::StringRef text = source.file(location.file);
-  const llvm::StringRef line = source.codeOfLine(location).ltrim();
-  // Only a check may come before the comparison: `if (`, `assert(`, `REQUIRE(`.
-  if (!llvm::Regex(R"(^[A-Za-z_][A-Za-z0-9_:]* *\()").match(line) || line.starts_with("for") ||
-      line.starts_with("while") || line.starts_with("return"))
-    return std::nullopt;
-  const uint32_t offset = line.data() - text.data();
-  llvm::StringRef before = text.take_front(offset).rtrim();
-  while (before.rsplit('\n').second.ltrim().starts_with("//"))
-    before = before.rsplit('\n').first.rtrim();
-  const llvm::StringRef previous = before.rsplit('\n').second.split("//").first.trim();
-  if (previous.empty() || previous.starts_with("#") || !llvm::is_contained(";{}", previous.back()))
-    return std::nullopt;
-  return offset;
+/// Whether only the opening of a check, such as `if (!(` or `assert(`, precedes the location.
+bool opensCheck(llvm::StringRef code) {
+  return llvm::Regex(R"(^[A-Za-z_][A-Za-z0-9_:]* *\([^;{}]*$)").match(code) &&
+         !code.starts_with("for") && !code.starts_with("return") && code.count(')') < code.count('(');
 }
 
 bool isInLoop(const engine::Schedule &schedule, const ir::Function &function,
@@ -121,7 +111,8 @@ std::vector<Edit> returnEarlyFix(const CopyRunner &runner, const AliasTest &test
   const engine::Invocation &invocation = context.invocations[place.frame];
   const ir::Function &function = context.program.function(invocation.function);
   const ir::Location location = place.instruction->location;
-  if (invocation.call.isValid() || test.apart.doesMoreThanCopy || !function.bodyRange.isValid() ||
+  const FunctionText text(function, source);
+  if (invocation.call.isValid() || test.apart.doesMoreThanCopy || !text.contains(location) ||
       isInLoop(context.program.schedule(invocation.function), function, place.instruction))
     return {};
   const ir::Location compared = test.comparison.instruction->location;
@@ -135,8 +126,9 @@ std::vector<Edit> returnEarlyFix(const CopyRunner &runner, const AliasTest &test
     // The rest of the condition may be what makes these operands safe to evaluate.
     equality = equalityOfParameters(runner, test, function);
   const std::optional<std::string> exit = successfulReturn(context.program, function, test, source);
-  const std::optional<uint32_t> offset = statementOnLine(source, location);
-  if (equality.empty() || !exit || !offset)
+  const std::optional<uint32_t> offset = text.statementOnLine(location.offset);
+  if (equality.empty() || !exit || !offset ||
+      (*offset != location.offset && !opensCheck(text.code(*offset, location.offset))))
     return {};
   const llvm::StringRef indentation = *source.indentationAt(location.file, *offset);
   return {

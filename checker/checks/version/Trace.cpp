@@ -1,6 +1,6 @@
 // The graph may join paths that exclude each other, so it errs towards events happening together.
 
-#include "checks/Trace.h"
+#include "checks/version/Trace.h"
 
 #include "engine/Paths.h"
 #include "engine/Storage.h"
