@@ -33,8 +33,8 @@ public:
         (race.later.stream ||
          context.values.traits(race.later.footprint.buffer).space == engine::Space::Pool);
     if (add(freesDeviceMemory   ? reportUnorderedFree(context, race)
-        : race.later.stream ? reportBufferUse(context, race)
-                            : reportHostAccess(context, race)))
+            : race.later.stream ? reportBufferUse(context, race)
+                                : reportHostAccess(context, race)))
       addRaceFix(findings.back(), context, race, source);
   }
 
@@ -76,13 +76,13 @@ private:
   llvm::DenseSet<const ir::Instruction *> capturesLeftRunning;
 };
 
-void runEngineChecks(const engine::Program &program, const AnalysisOptions &options, const SourceText &source,
-                     AnalysisResult &result) {
+void runEngineChecks(const engine::Program &program, const AnalysisOptions &options,
+                     const SourceText &source, AnalysisResult &result) {
   std::map<ir::FunctionId, HazardReporter> reporters;
   engine::Exploration exploration =
       engine::explore(program, options.strictMode, [&](ir::FunctionId entry) -> engine::Observer & {
         reporters.erase(entry);
- return reporters.try_emplace(entry, source).first->second;
+        return reporters.try_emplace(entry, source).first->second;
       });
   for (auto &[entry, reporter] : reporters)
     llvm::append_range(result.findings, reporter.findings);

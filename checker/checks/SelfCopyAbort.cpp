@@ -6,9 +6,9 @@
 
 #include "checks/CallGraph.h"
 #include "checks/Checks.h"
-#include "checks/selfcopy/CopyRun.h"
 #include "checks/Wording.h"
 #include "checks/fixes/Fixes.h"
+#include "checks/selfcopy/CopyRun.h"
 
 namespace streamtidy {
 namespace {

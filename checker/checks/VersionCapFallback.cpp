@@ -8,8 +8,8 @@
 // a list of faulty versions.
 
 #include "checks/Checks.h"
-#include "checks/version/VersionRun.h"
 #include "checks/Wording.h"
+#include "checks/version/VersionRun.h"
 
 namespace streamtidy {
 namespace {

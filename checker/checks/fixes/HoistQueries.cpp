@@ -74,7 +74,8 @@ private:
   }
 
   StatusAssignment assignmentIn(Lines lines) const {
-    static const llvm::Regex Pattern(R"(^((const +)?[A-Za-z_][A-Za-z0-9_]* +)?([A-Za-z_][A-Za-z0-9_]*) *= *[A-Za-z_][A-Za-z0-9_]*\()");
+    static const llvm::Regex Pattern(
+        R"(^((const +)?[A-Za-z_][A-Za-z0-9_]* +)?([A-Za-z_][A-Za-z0-9_]*) *= *[A-Za-z_][A-Za-z0-9_]*\()");
     llvm::SmallVector<llvm::StringRef> parts;
     return Pattern.match(code(lines).ltrim(), &parts) ? StatusAssignment{parts[1], parts[3]}
                                                       : StatusAssignment{};
@@ -111,8 +112,9 @@ private:
 
   bool onlyAcquires(Lines lines) const {
     return llvm::all_of(instructionsIn(lines), [&](const ir::Instruction *each) {
-      return each == &acquisition || (each->opcode != ir::Opcode::Launch &&
-             (each->opcode != ir::Opcode::Call || isIncidental(*each, acquisition)));
+      return each == &acquisition ||
+             (each->opcode != ir::Opcode::Launch &&
+              (each->opcode != ir::Opcode::Call || isIncidental(*each, acquisition)));
     });
   }
 
@@ -146,7 +148,8 @@ private:
   bool dependsOnAcquisition(Lines lines, bool sharesStatus) const {
     const auto isPointer = [&](llvm::StringRef path) {
       const auto names = [&](const auto &variable) {
-        return variable.name == path && program.type(variable.type).kind == ir::Type::Kind::Pointer &&
+        return variable.name == path &&
+               program.type(variable.type).kind == ir::Type::Kind::Pointer &&
                !program.isHandle(variable.type);
       };
       return llvm::any_of(function.parameters, names) ||
@@ -168,12 +171,15 @@ private:
 
   /// Past the declarations from here on, and the checked query after them.
   std::optional<uint32_t> endOfNextQuery(uint32_t begin) const {
-    static const llvm::Regex Declaration(R"(^[A-Za-z_][A-Za-z0-9_: ]*[ *]+[A-Za-z0-9_]+( *= *(-?[0-9]+|NULL|nullptr|false|\{\})|\{\})?(, *[A-Za-z0-9_]+( *= *-?[0-9]+)?)*;$)");
+    static const llvm::Regex Declaration(
+        R"(^[A-Za-z_][A-Za-z0-9_: ]*[ *]+[A-Za-z0-9_]+( *= *(-?[0-9]+|NULL|nullptr|false|\{\})|\{\})?(, *[A-Za-z0-9_]+( *= *-?[0-9]+)?)*;$)");
     std::optional<Lines> next = withCheck(begin);
     while (next && Declaration.match(code(*next).trim()) &&
-           llvm::any_of(text.variables(), [&](const ir::Variable *variable) {
-             return next->contains(variable->location.offset) && !program.isHandle(variable->type);
-           }) &&
+           llvm::any_of(text.variables(),
+                        [&](const ir::Variable *variable) {
+                          return next->contains(variable->location.offset) &&
+                                 !program.isHandle(variable->type);
+                        }) &&
            llvm::none_of(instructionsIn(*next), [](const ir::Instruction *each) {
              return each->opcode == ir::Opcode::Call && !each->operands.empty();
            }))
@@ -188,7 +194,8 @@ private:
       return std::nullopt;
     const bool doesMore = llvm::any_of(instructions, [&](const ir::Instruction *each) {
       return each->opcode == ir::Opcode::Launch ||
-             (each->opcode == ir::Opcode::Call && !isIndependentQuery(*each) && !isIncidental(*each, **query));
+             (each->opcode == ir::Opcode::Call && !isIndependentQuery(*each) &&
+              !isIncidental(*each, **query));
     });
     const bool jumps = llvm::any_of(mentionsIn(code(*next)), [](const Mention &mention) {
       return llvm::is_contained({"goto", "break", "continue"}, mention.path);
@@ -213,7 +220,8 @@ private:
 
     // The status variable is declared where it is first assigned.
     const auto mentions = mentionsIn(code(moved));
-    const auto *use = llvm::find_if(mentions, [&](const Mention &m) { return m.path == status.name; });
+    const auto *use =
+        llvm::find_if(mentions, [&](const Mention &m) { return m.path == status.name; });
     if (!status.type.empty() && use != mentions.end()) {
       first.erase(status.type.data() - text.code(begin, acquiring.end).data(), status.type.size());
       second.insert(use->path.data() - code(moved).data() - gap, status.type);

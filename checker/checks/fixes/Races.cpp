@@ -4,9 +4,9 @@
 // removes the race, but a better place for it may exist, so it needs judgement.
 
 #include "checks/CallGraph.h"
+#include "checks/Wording.h"
 #include "checks/fixes/Fixes.h"
 #include "checks/fixes/Statements.h"
-#include "checks/Wording.h"
 
 namespace streamtidy {
 namespace {
@@ -79,7 +79,8 @@ public:
   std::vector<Edit> waitFirst() const {
     const ir::CallSite *site = callSiteOf(function, *anchor.instruction);
     const std::optional<uint32_t> place = text.statementOnLine(
-        site && site->statement.isValid() ? site->statement.begin : anchor.instruction->location.offset);
+        site && site->statement.isValid() ? site->statement.begin
+                                          : anchor.instruction->location.offset);
     if (!place || *place <= earlier.instruction->location.offset || switchesDevice())
       return {};
     const std::string awaited = spell(race.earlier, earlier, *place);
@@ -136,8 +137,11 @@ private:
   llvm::StringRef apiOf(Site site) const {
     const ir::FunctionId callee = directCallee(*site.instruction);
     if (site.instruction->opcode == ir::Opcode::Launch)
-      return llvm::StringRef(program.module.files[program.module.mainFile].path).ends_with(".hip") ? "hip" : "cuda";
-    const llvm::StringRef name = callee == ir::None ? "" : llvm::StringRef(program.function(callee).name);
+      return llvm::StringRef(program.module.files[program.module.mainFile].path).ends_with(".hip")
+                 ? "hip"
+                 : "cuda";
+    const llvm::StringRef name =
+        callee == ir::None ? "" : llvm::StringRef(program.function(callee).name);
     const llvm::StringRef prefix = name.take_while([](char c) { return c >= 'a' && c <= 'z'; });
     if (llvm::is_contained({"cublas", "cudnn", "nccl"}, prefix))
       return "cuda";
@@ -146,20 +150,25 @@ private:
 
   /// How the warning's function writes the stream, following it up through parameters.
   llvm::StringRef nameOfStream(const engine::Use &use) const {
-    const ir::CallSite *site = callSiteOf(context.functionAt(use.site.frame), *use.site.instruction);
-    std::optional<size_t> index = site ? streamArgument(program, *site, use.site.instruction->opcode) : std::nullopt;
+    const ir::CallSite *site =
+        callSiteOf(context.functionAt(use.site.frame), *use.site.instruction);
+    std::optional<size_t> index =
+        site ? streamArgument(program, *site, use.site.instruction->opcode) : std::nullopt;
     for (Site step = use.site; index;) {
       const ir::Function &holder = context.functionAt(step.frame);
       site = callSiteOf(holder, *step.instruction);
-      if (!site || *index >= site->arguments.size() || !program.isStream(site->arguments[*index].type))
+      if (!site || *index >= site->arguments.size() ||
+          !program.isStream(site->arguments[*index].type))
         break;
       const llvm::StringRef written = source.text(site->arguments[*index].range);
       if (step.frame == anchor.frame)
         return written;
-      const auto parameter = llvm::find_if(holder.parameters, [&](const ir::Parameter &each) { return each.name == written; });
+      const auto parameter = llvm::find_if(
+          holder.parameters, [&](const ir::Parameter &each) { return each.name == written; });
       const Site call = context.invocations[step.frame].call;
       if (written.empty() || parameter == holder.parameters.end() || !call.isValid() ||
-          !FunctionText(holder, source).meansTheSame(written, holder.bodyRange.begin, step.instruction->location.offset))
+          !FunctionText(holder, source)
+               .meansTheSame(written, holder.bodyRange.begin, step.instruction->location.offset))
         break;
       index = parameter - holder.parameters.begin();
       step = call;
@@ -188,8 +197,11 @@ private:
       forEachInstruction(program.function(invocation.function), [&](const auto &instruction) {
         switches |= modelOf(instruction) && modelOf(instruction)->has(EffectKind::SetDevice);
       });
-    const auto deviceOf = [&](const engine::Use &use) { return context.values.traits(*use.stream).device; };
-    return switches && race.later.stream && (!deviceOf(race.earlier) || deviceOf(race.earlier) != deviceOf(race.later));
+    const auto deviceOf = [&](const engine::Use &use) {
+      return context.values.traits(*use.stream).device;
+    };
+    return switches && race.later.stream &&
+           (!deviceOf(race.earlier) || deviceOf(race.earlier) != deviceOf(race.later));
   }
 
   bool omitsStream(const ir::Instruction &instruction) const {
@@ -220,9 +232,10 @@ private:
     const models::FunctionModel *model = modelOf(instruction);
     if (!model)
       return !(abilities & (engine::UsesCuda | engine::CallsPointer)) &&
-             (!(abilities & engine::CallsUnseen) || llvm::none_of(site->arguments, [&](const ir::Argument &given) {
-               return program.isBuffer(given.type);
-             }));
+             (!(abilities & engine::CallsUnseen) ||
+              llvm::none_of(site->arguments, [&](const ir::Argument &given) {
+                return program.isBuffer(given.type);
+              }));
     return llvm::none_of(model->effects, [](const models::Effect &effect) {
       return effect.kind == EffectKind::SetDevice ||
              (effect.kind >= EffectKind::Enqueue && effect.kind <= EffectKind::GraphLaunch);
@@ -248,9 +261,11 @@ private:
     // The parentheses must be the call's own, not those of a macro that expands to it.
     const ir::FunctionId callee = directCallee(instruction);
     const auto mentions = mentionsIn(text.code(site.range.begin, last.begin));
-    const bool isWrittenOut = callee != ir::None && llvm::any_of(mentions, [&](const Mention &mention) {
-      return mention.path.ends_with(engine::unqualified(models::withoutVariantSuffixes(program.function(callee).name)));
-    });
+    const bool isWrittenOut =
+        callee != ir::None && llvm::any_of(mentions, [&](const Mention &mention) {
+          return mention.path.ends_with(
+              engine::unqualified(models::withoutVariantSuffixes(program.function(callee).name)));
+        });
     if (!isWrittenOut || rest.trim() != ")")
       return std::nullopt;
     return source.insert(last.file, last.end, ", " + name);

@@ -89,7 +89,8 @@ std::optional<std::string> successfulReturn(const engine::Program &program,
 /// Whether only the opening of a check, such as `if (!(` or `assert(`, precedes the location.
 bool opensCheck(llvm::StringRef code) {
   return llvm::Regex(R"(^[A-Za-z_][A-Za-z0-9_:]* *\([^;{}]*$)").match(code) &&
-         !code.starts_with("for") && !code.starts_with("return") && code.count(')') < code.count('(');
+         !code.starts_with("for") && !code.starts_with("return") &&
+         code.count(')') < code.count('(');
 }
 
 bool isInLoop(const engine::Schedule &schedule, const ir::Function &function,

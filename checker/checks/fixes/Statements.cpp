@@ -45,7 +45,8 @@ FunctionText::FunctionText(const ir::Function &function, const SourceText &sourc
   const llvm::StringRef body = source.text(function.bodyRange);
   if (!body.starts_with("{") || !body.ends_with("}") || body.contains("R\""))
     return;
-  const llvm::StringRef text = source.file(function.bodyRange.file).take_front(function.bodyRange.end);
+  const llvm::StringRef text =
+      source.file(function.bodyRange.file).take_front(function.bodyRange.end);
   masked = text;
   for (size_t index = function.bodyRange.begin + 1; index < text.size();) {
     const size_t length = opaqueLength(text.substr(index), text[index - 1]);
@@ -82,7 +83,8 @@ std::optional<uint32_t> FunctionText::statementOnLine(uint32_t offset) const {
   // After `{` or `}`, this may be the inside or the rest of an initializer.
   const llvm::StringRef opener = before.drop_back().rtrim(Blanks);
   const bool opensBlock = opener.empty() || llvm::is_contained(");{}:", opener.back()) ||
-                          opener.ends_with("else") || opener.ends_with("do") || opener.ends_with("try");
+                          opener.ends_with("else") || opener.ends_with("do") ||
+                          opener.ends_with("try");
   const bool followsStatement =
       before.back() == ';' || (before.back() == '{' && opensBlock) ||
       (before.back() == '}' && !opener.empty() && llvm::is_contained(";{}", opener.back()));

@@ -1,4 +1,5 @@
-// What a fix needs to know of a function's text: where statements start, and which names are usable.
+// What a fix needs to know of a function's text: where statements start, and which names are
+// usable.
 
 #pragma once
 

@@ -451,7 +451,7 @@ void CopyRunner::noteOutcome(const State &exit) {
   for (const auto &[result, guard] : variants(context, exit, exit.returned)) {
     if (!isFailure(*test, exit, result)) {
       test->isPassed = true;
- test->isSkipped |= phaseOf(exit) != Phase::Complained;
+      test->isSkipped |= phaseOf(exit) != Phase::Complained;
     } else if (!test->failure) {
       test->failure = exit.exit;
       test->failureVerb = "returns an error";
