@@ -172,7 +172,10 @@ void Streams::enqueueAtGroupEnd(const Operation &operation, llvm::ArrayRef<Touch
 }
 
 void Streams::endGroup() {
-  if (state.groupDepth == 0 || --state.groupDepth > 0)
+  if (state.groupDepth == 0)
+    return;
+  --state.groupDepth;
+  if (state.groupDepth > 0)
     return;
   // The library joins the streams of a group, and runs their calls as one.
   const std::vector<Access> group = std::exchange(state.grouped, {});

@@ -13,7 +13,7 @@ namespace {
 using models::Expression;
 
 /// An upload of pageable memory up to this size has landed when the blocking call returns.
-constexpr int64_t LargestInlineUpload = 64 * 1024;
+constexpr int64_t LargestInlineUpload = int64_t{64} * 1024;
 /// Copies up to this size carry their contents, so that pointers in them reach kernels.
 constexpr int64_t LargestTrackedCopy = 512;
 constexpr int64_t MostBatchEntries = 16;

@@ -132,6 +132,10 @@ bool assume(Context &context, State &state, Value condition, bool isTrue) {
   }
   if (state.constraints.truth(values, *status) != true)
     return true;
+  // A second failure shows nothing new, unless something was acquired after the first.
+  if (state.hasFailed && !context.observer.followsErrorPaths() &&
+      llvm::all_of(state.held, [](const Resource &resource) { return resource.hasStepFailed; }))
+    return false;
   fail(context, state, *status);
   return context.observer.followsErrorPaths() || !state.held.empty() || !state.captures.empty();
 }

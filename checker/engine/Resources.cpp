@@ -184,7 +184,12 @@ bool Resources::handOn(const Reach &reach) {
 }
 
 void Resources::noteFailure(Value status) {
-  const auto kind = static_cast<StatusKind>(values[status].number);
+  // Whatever fails inside a destructor is part of a release.
+  auto kind = static_cast<StatusKind>(values[status].number);
+  for (Site site = values.traits(status).origin; site.isValid();
+       site = context.invocations[site.frame].call)
+    if (context.functionAt(site.frame).kind == ir::Function::Kind::Destructor)
+      kind = StatusKind::Release;
   llvm::erase_if(state.held, [&](const Resource &resource) {
     // The last error may be the acquisition's own, and after a failed release little can be done.
     return resource.status == status || (kind == StatusKind::Release && !resource.hasStepFailed) ||

@@ -70,11 +70,19 @@ const Cells *Storage::cellsOf(Value base) const {
 /// An index that the path has pinned to a number names that element, unless it was used before.
 Address Storage::locate(Value address) {
   Address at = values.split(address);
-  if (at.variable == Value{})
-    return at;
   const Cells *cells = cellsOf(at.base);
-  if (!cells || cellAt(*cells, at.variable, at.constant))
+  if (!cells || cells->empty() || (at.variable == Value{} && cells->back().variable == Value{}))
     return at;
+  if (const Cell *cell = cellAt(*cells, at.variable, at.constant);
+      cell && (!cell->isMirror || at.variable != Value{}))
+    return at;
+  if (at.variable == Value{}) {
+    for (const Cell &cell : *cells)
+      if (cell.variable != Value{} && !cell.isMirror &&
+          state.constraints.exactly(values, cell.variable) == at.constant - cell.offset)
+        return {at.base, cell.variable, cell.offset};
+    return at;
+  }
   if (const std::optional<int64_t> offset = state.constraints.exactly(values, at.variable))
     if (cellAt(*cells, {}, at.constant + *offset))
       return {at.base, {}, at.constant + *offset};

@@ -69,10 +69,11 @@ static bool isSimpleHeader(StringRef name) {
 
 static bool isSimpleAlgorithm(const FunctionDecl &function) {
   static const llvm::StringSet<> names = {
-      "all_of",     "any_of",      "clamp",         "copy_n",      "__copy_n",      "count",
-      "count_if",   "find",        "find_if",       "find_if_not", "__find_if_not", "for_each",
-      "for_each_n", "generate",    "generate_n",    "max",         "max_element",   "__max_element",
-      "min",        "min_element", "__min_element", "none_of",     "transform"};
+      "all_of",    "any_of",      "clamp",         "copy_n",      "__copy_n",      "count",
+      "count_if",  "find",        "find_if",       "find_if_not", "__find_if_not", "remove",
+      "remove_if", "__remove_if", "for_each",      "for_each_n",  "generate",      "generate_n",
+      "max",       "max_element", "__max_element", "min",         "min_element",   "__min_element",
+      "none_of",   "transform"};
   return function.getIdentifier() && names.contains(function.getName());
 }
 

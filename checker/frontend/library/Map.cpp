@@ -142,6 +142,8 @@ private:
   void detach(Operand slot) {
     const Operand next = link(slot, Next), previous = link(slot, Previous);
     destroyValue(slot);
+    if (valueField->getType()->isPointerType())
+      lowering.store(valueAddress(slot), number(0), valueField->getType());
     setLink(slot, IsPresent, number(0));
     setLink(previous, Next, next);
     setLink(next, Previous, previous);
@@ -158,7 +160,10 @@ private:
     Insertion result{slotOf(key)};
     result.isNew = lowering.compare(Opcode::Equal, link(result.slot, IsPresent), number(0));
     builder.ifThen(result.isNew, [&] {
-      result.isWritten = construct(valueAddress(result.slot), valueField->getType(), value);
+      // A free slot of a known table is null already. In an unknown one, the entry that the program
+      // expects must not turn into a null handle.
+      result.isWritten = (value.empty() && valueField->getType()->isPointerType()) ||
+                         construct(valueAddress(result.slot), valueField->getType(), value);
       attach(result.slot, key);
     });
     return result;

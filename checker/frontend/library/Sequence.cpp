@@ -283,6 +283,7 @@ private:
     const Operand removed = arguments.size() == 2 ? distance(begin, end) : number(1);
     builder.emit(Opcode::CopyBytes, {begin, end, calculate(Opcode::Subtract, at(count()), end)},
                  lowering.typeOf(element));
+    assume(lowering.compare(Opcode::LessEqual, removed, count()));
     storeCount(self, Count, calculate(Opcode::Subtract, count(), removed));
     return giveIterator(begin);
   }
