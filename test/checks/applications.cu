@@ -126,6 +126,23 @@ void lock_does_not_order_streams(float *buf, std::mutex &mutex) {
   fill<<<1, N, 0, s.b>>>(buf);
 }
 
+void streams_chosen_by_name(float *buf, const std::string &mode) {
+  Streams s;
+  fill<<<1, N, 0, s.a>>>(buf);
+  if (mode == "overlap")
+    s.order(s.a, s.b);
+  fill<<<1, N, 0, mode == "overlap" ? s.b : s.a>>>(buf);
+}
+
+void mode_compared_as_text(float *buf, const char *mode) {
+  Streams s;
+  fill<<<1, N, 0, s.a>>>(buf);
+  if (std::strcmp(mode, "overlap") == 0)
+    s.order(s.a, s.b);
+  if (!std::strcmp(mode, "overlap"))
+    fill<<<1, N, 0, s.b>>>(buf);
+}
+
 void mode_read_from_environment(float *buf) {
   Streams s;
   fill<<<1, N, 0, s.a>>>(buf);

@@ -114,6 +114,22 @@ void branches_of_graph_race(cudaGraph_t *graph, float *buf) {
   cudaStreamEndCapture(s.a, graph);
 }
 
+void event_recorded_again_after_capture(cudaGraph_t *graph) {
+  Streams s;
+  cudaStreamBeginCapture(s.a, Global);
+  cudaEventRecord(s.done, s.a);
+  cudaStreamEndCapture(s.a, graph);
+  cudaEventRecord(s.done, s.a);
+  cudaEventSynchronize(s.done);
+}
+void external_event_used_after_capture(cudaGraph_t *graph) {
+  Streams s;
+  cudaStreamBeginCapture(s.a, Global);
+  cudaEventRecordWithFlags(s.done, s.a, cudaEventRecordExternal);
+  cudaStreamEndCapture(s.a, graph);
+  cudaEventSynchronize(s.done);
+}
+
 bool return_skips_end(cudaGraph_t *graph, cudaStream_t stream, float *buf) {
   cudaStreamBeginCapture(stream, Global);
   if (cudaMemsetAsync(buf, 0, Bytes, stream) != cudaSuccess)

@@ -96,6 +96,42 @@ void halves_swapped(FILE *file, const float *buf, size_t chunks, cudaStream_t st
   }
 }
 
+struct Plan {
+  float *device, *host;
+  cudaStream_t stream;
+};
+static void issue(Plan *plans, int count) {
+  for (int i = 0; i < count; ++i) {
+    cudaSetDevice(i);
+    plans[i] = {deviceFloats(), pinnedFloats(), blockingStream()};
+  }
+  for (int i = 0; i < count; ++i) {
+    cudaSetDevice(i);
+    fill<<<1, N, 0, plans[i].stream>>>(plans[i].device);
+    cudaMemcpyAsync(plans[i].host, plans[i].device, Bytes, ToHost, plans[i].stream);
+  }
+}
+float issue_loop_without_wait(int count) {
+  Plan plans[32];
+  float sum = 0;
+  issue(plans, count);
+  for (int i = 0; i < count; ++i)
+    // CHECK: :[[@LINE+1]]:12: warning: 'plans[i].host' is read by the host
+    sum += plans[i].host[0];
+  return sum;
+}
+float issue_loop_then_wait_loop(int count) {
+  Plan plans[32];
+  float sum = 0;
+  issue(plans, count);
+  for (int i = 0; i < count; ++i) {
+    cudaSetDevice(i);
+    cudaStreamSynchronize(plans[i].stream);
+    sum += plans[i].host[0];
+  }
+  return sum;
+}
+
 void forked_graph_launched_elsewhere(float *in, float *out, int launches) {
   Streams s;
   cudaGraph_t graph;
@@ -127,6 +163,16 @@ void allocated_here_freed_on_peer(float *out) {
   cudaStreamWaitEvent(peer, s.ready);
   copy<<<1, N, 0, peer>>>(out, buf);
   cudaFreeAsync(buf, peer);
+}
+
+void ordered_by_another_process(float *buf, cudaIpcEventHandle_t theirs, cudaEvent_t ours) {
+  Streams s;
+  cudaEvent_t event;
+  cudaIpcOpenEventHandle(&event, theirs);
+  fill<<<1, N, 0, s.a>>>(buf);
+  cudaEventRecord(ours, s.a);
+  cudaStreamWaitEvent(s.b, event);
+  fill<<<1, N, 0, s.b>>>(buf);
 }
 
 struct Job {

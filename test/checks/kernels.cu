@@ -143,6 +143,22 @@ void offsets_are_unrelated(float *buf, int first, int second) {
   fillFrom<<<1, N, 0, s.b>>>(buf, second);
 }
 
+static __global__ void gridStride(float *out, size_t n) {
+  for (size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
+    out[i] = 1;
+}
+void grid_stride_passes_launch_size(float *buf) {
+  Streams s;
+  gridStride<<<1, N, 0, s.a>>>(buf, 4096);
+  // CHECK: :[[@LINE+1]]:3: warning: 'buf' is written on stream 's.b'
+  fill<<<1, N, 0, s.b>>>(buf + 2048);
+}
+void grid_stride_stops_at_bound(float *buf) {
+  Streams s;
+  gridStride<<<1, N, 0, s.a>>>(buf, 2048);
+  fill<<<1, N, 0, s.b>>>(buf + 2048);
+}
+
 static __global__ void fillRange(float *out, int begin, int end) {
   const int i = begin + blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= end)

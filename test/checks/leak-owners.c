@@ -240,6 +240,16 @@ int statuses_are_accumulated(struct Queue *out) {
   return 0;
 }
 
+int translate(cudaError_t status);
+int unseen_function_judges_the_acquisition(void **out) {
+  void *buf;
+  const int error = translate(cudaMalloc(&buf, 128));
+  if (error)
+    return error;
+  *out = buf;
+  return 0;
+}
+
 int one_error_code_is_singled_out(void **out) {
   void *buf;
   cudaError_t status = cudaMalloc(&buf, 128);

@@ -157,3 +157,14 @@ PAIR(gl_image, cudaGraphicsResource_t, cudaGraphicsGLRegisterImage(&r, 1, 0, 0),
 // CHECK: :[[@LINE+1]]:41: warning: graphics resource 'r' leaks
 PAIR(egl_image, cudaGraphicsResource_t, cudaGraphicsEGLRegisterImage(&r, {}, 0),
      cudaGraphicsUnregisterResource(r))
+
+bool local_volume_leaks() {
+  cudaPitchedPtr volume;
+  // CHECK: :[[@LINE+1]]:7: warning: device memory leaks when 'cudaDriverGetVersion' fails
+  if (cudaMalloc3D(&volume, {8, 8, 8}))
+    return false;
+  if (query())
+    return false;
+  cudaFree(volume.ptr);
+  return true;
+}

@@ -374,3 +374,27 @@ std::optional<CUcontext> context_stays_current(CUdevice device) {
     return {};
   return context;
 }
+
+cudaError_t reset_releases_everything() {
+  void *buf;
+  RETURN_IF_FAILED(cudaMalloc(&buf, 128));
+  if (cudaError_t status = query()) {
+    cudaDeviceReset();
+    return status;
+  }
+  return cudaFree(buf);
+}
+
+bool context_takes_its_memory_along(CUdevice device) {
+  CUcontext context;
+  CUdeviceptr buf;
+  if (cuCtxCreate(&context, nullptr, 0, device))
+    return false;
+  if (cuMemAlloc(&buf, 128) || cuMemsetD8(buf, 0, 128)) {
+    cuCtxDestroy(context);
+    return false;
+  }
+  cuMemFree(buf);
+  cuCtxDestroy(context);
+  return true;
+}

@@ -280,6 +280,21 @@ void switch_covers_every_case(float *buf, int how) {
   fill<<<1, N, 0, s.b>>>(buf);
 }
 
+enum class Wait { Host, Device };
+void switch_over_all_enumerators(float *buf, Wait how) {
+  Streams s;
+  fill<<<1, N, 0, s.a>>>(buf);
+  switch (how) {
+  case Wait::Host:
+    cudaStreamSynchronize(s.a);
+    break;
+  case Wait::Device:
+    s.order(s.a, s.b);
+    break;
+  }
+  fill<<<1, N, 0, s.b>>>(buf);
+}
+
 static void notify(void *) {}
 void host_function_orders_nothing_else(float *buf) {
   Streams s;

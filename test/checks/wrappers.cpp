@@ -55,6 +55,14 @@ Status status_object_of_the_acquisition(cudaStream_t *out) {
   return {};
 }
 
+Status convert(cudaError_t error, const char *text);
+Status unseen_conversion_of_the_acquisition(cudaStream_t *out) {
+  cudaStream_t stream;
+  TRY(convert(cudaStreamCreate(&stream), "create"));
+  *out = stream;
+  return {};
+}
+
 Status describe(cudaError_t error, const char *text);
 static Status finish(cudaStream_t stream) {
   TRY(describe(cudaStreamSynchronize(stream), "wait"));
@@ -117,6 +125,18 @@ cudaStream_t logger_throws_in_its_destructor() {
   ENSURE(cudaStreamCreate(&stream));
   ENSURE(cudaGetDevice(&device)) << "no device";
   return stream;
+}
+
+void reportAndExit(const char *what);
+bool unseen_reporter_may_not_return(void *buf, cudaStream_t a, cudaStream_t b, int mode) {
+  cudaMemsetAsync(buf, 0, 8, a);
+  if (mode == 0)
+    cudaStreamSynchronize(a);
+  else if (mode == 1)
+    cudaDeviceSynchronize();
+  else
+    reportAndExit("mode");
+  return cudaMemsetAsync(buf, 0, 8, b) == cudaSuccess;
 }
 
 template <class T, cudaError_t (*Destroy)(T)> class Handle {
@@ -248,6 +268,34 @@ void streams_compared_by_index(void *buf, cudaStream_t *streams, int a, int b) {
   if (a != b)
     cudaStreamSynchronize(streams[a]);
   cudaMemsetAsync(buf, 0, 8, streams[b]);
+}
+
+struct Storage {
+  void *data;
+  std::map<cudaStream_t, cudaEvent_t> uses;
+  void mark(cudaStream_t stream) {
+    cudaEvent_t &event = uses[stream];
+    if (!event)
+      cudaEventCreate(&event);
+    cudaEventRecord(event, stream);
+  }
+  void release(cudaStream_t owner) {
+    for (auto &[stream, event] : uses)
+      cudaStreamWaitEvent(owner, event);
+    cudaFreeAsync(data, owner);
+  }
+};
+void use_is_not_marked(void *buf, cudaStream_t owner, cudaStream_t worker) {
+  Storage storage{buf};
+  cudaMemsetAsync(buf, 0, 8, worker);
+  // CHECK: :[[@LINE+1]]:3: warning: {{.*}} is freed on stream 'owner'
+  storage.release(owner);
+}
+void use_is_marked_on_new_storage(void *buf, cudaStream_t owner, cudaStream_t worker) {
+  Storage storage{buf};
+  cudaMemsetAsync(buf, 0, 8, worker);
+  storage.mark(worker);
+  storage.release(owner);
 }
 
 struct DeviceGuard {
