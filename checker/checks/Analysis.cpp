@@ -20,6 +20,9 @@ constexpr CheckInfo Checks[] = {
     {VersionCapCheck, "A version newer than those listed silently gets the path for old ones."},
 };
 
+constexpr llvm::StringLiteral EngineChecks[] = {AcquireCheck, CaptureCheck, UnorderedFreeCheck,
+                                                BufferUseCheck, HostAccessCheck};
+
 /// Collects the findings of one entry point.
 class HazardReporter : public engine::Observer {
 public:
@@ -102,7 +105,9 @@ AnalysisResult analyze(const ir::Module &module, const models::ModelSet &models,
   AnalysisResult result;
   result.modelErrors = program.modelErrors();
   const SourceText source(module, options);
-  runEngineChecks(program, options, source, result);
+  if (llvm::any_of(EngineChecks,
+                   [&](llvm::StringRef check) { return options.checks.contains(check); }))
+    runEngineChecks(program, options, source, result);
   if (options.checks.contains(ZeroCheck.str()))
     llvm::append_range(result.findings, findZeroAsAbsent(program));
   if (options.checks.contains(SelfCopyCheck))

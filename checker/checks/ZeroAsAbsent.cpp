@@ -69,9 +69,11 @@ private:
   }
 
   std::string replacement() const {
-    if (loss.action.kind == Action::Kind::Create)
+    // A model may count a pool's stream as created, but only an out parameter gets a new one.
+    if (loss.action.kind == Action::Kind::Create &&
+        program.isStatus(loss.action.site.instruction->type))
       return "a new stream";
-    if (loss.action.kind == Action::Kind::Produce)
+    if (loss.action.kind == Action::Kind::Create || loss.action.kind == Action::Kind::Produce)
       return "the " + noun + " from " + calleeAt(loss.action.site);
     return describe(loss.action.value);
   }
