@@ -86,6 +86,11 @@ int resolves(int wanted) {
   return current;
 }
 
+CUdeviceptr scratch(void);
+void address_is_no_ordinal(CUdeviceptr to, const void *from) {
+  cuMemcpyHtoD(to ? to : scratch(), from, 4);
+}
+
 static int larger(int a, int b) { return a > b ? a : b; }
 int count_shares_a_helper(int device, int threads) {
   cudaSetDevice(larger(device, 0));

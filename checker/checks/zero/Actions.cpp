@@ -114,8 +114,9 @@ private:
       return false;
     const ir::Parameter &parameter = callee.function->parameters[index];
     const ir::Type &type = program.type(parameter.type);
+    const ir::TypeId number = type.kind == TypeKind::Pointer ? type.element : parameter.type;
     return llvm::is_contained(Names, parameter.name) &&
-           (type.kind == TypeKind::Integer || program.type(type.element).kind == TypeKind::Integer);
+           program.type(number).kind == TypeKind::Integer && !program.isAddress(number);
   }
 
   void readArgument(size_t index) {
