@@ -391,6 +391,16 @@ private:
   std::vector<cudaStream_t> idle;
 };
 
+struct Limits {
+  int device;
+  int threads;
+};
+void clears_together(Limits &limits) {
+  limits.device = limits.threads = -1;
+  cudaSetDevice(limits.device);
+}
+void count_is_no_ordinal(Limits &limits, int threads) { limits.threads = threads ? threads : 256; }
+
 // Wrappers.
 
 struct View {

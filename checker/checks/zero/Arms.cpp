@@ -424,7 +424,7 @@ private:
   }
 
   /// The wait that a record prepares, or the switch of context that a device is looked up for.
-  const Action &purposeOf(const Action &use) const {
+  Action purposeOf(const Action &use) const {
     if (use.kind == Kind::Wait || use.kind == Kind::Select)
       return use;
     return *std::ranges::find(otherArm, isStream() ? Kind::Wait : Kind::SwitchContext,

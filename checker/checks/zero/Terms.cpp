@@ -222,7 +222,7 @@ Term Terms::of(const Frame &frame, Site site) {
   if (opcode == Opcode::FieldAddress)
     return ofField(frame, instruction);
   if (opcode == Opcode::Load)
-    return ofLoad(frame, instruction);
+    return ofLoad(frame, site);
   if (opcode == Opcode::Call)
     return ofCall(frame, site);
   if (opcode >= Opcode::Equal && opcode <= Opcode::LessEqual)
@@ -247,8 +247,14 @@ Term Terms::ofField(const Frame &frame, const ir::Instruction &instruction) {
   return addressOf(member);
 }
 
-Term Terms::ofLoad(const Frame &frame, const ir::Instruction &instruction) {
-  const ir::Operand address = instruction.operands[0];
+Term Terms::ofLoad(const Frame &frame, Site site) {
+  const ir::Operand address = site.instruction->operands[0];
+  // `rank = device = -1` reads the constant back, which must not link the two variables.
+  if (site.instruction != program.function(site.function).blocks[site.block].instructions.data())
+    if (const ir::Instruction &previous = *std::prev(site.instruction);
+        previous.opcode == Opcode::Store && previous.operands[0] == address)
+      if (const Term stored = of(frame, previous.operands[1]); stored.kind == Term::Kind::Constant)
+        return stored;
   if (address.kind == ir::Operand::Kind::Global)
     if (const std::optional<int64_t> number = constantOf(program, address.value))
       return Term::constant(*number);

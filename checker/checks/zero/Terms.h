@@ -134,7 +134,7 @@ private:
   std::vector<RegisterInfo> &registersOf(ir::FunctionId function);
   Term ofRegister(const Frame &frame, ir::Register index);
   Term ofField(const Frame &frame, const ir::Instruction &instruction);
-  Term ofLoad(const Frame &frame, const ir::Instruction &instruction);
+  Term ofLoad(const Frame &frame, Site site);
   Term ofArithmetic(const Frame &frame, const ir::Instruction &instruction);
   Term ofComparison(const Frame &frame, Site site);
   Term ofCall(const Frame &frame, Site site);
