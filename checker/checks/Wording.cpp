@@ -66,7 +66,7 @@ std::string inCallersWords(const engine::Context &context, llvm::StringRef text,
 /// What the reader of one invocation calls a value that was written as `text` at the site.
 std::string nameAt(const engine::Context &context, engine::Value value, llvm::StringRef text,
                    Site site, engine::FrameId seenFrom) {
-  const std::string own = context.fields.nameOf(value);
+  std::string own = context.fields.nameOf(value);
   if (text.empty())
     return own;
   if (seenFrom == ir::None || site.frame <= seenFrom)

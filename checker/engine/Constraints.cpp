@@ -52,6 +52,11 @@ Interval solve(const Affine &affine, Interval allowed) {
 
 } // namespace
 
+bool isPlainSuccess(const Values &values, const Fact &fact) {
+  return values.kind(fact.form) == Kind::Status && fact.range == point(0) &&
+         !values.traits(fact.form).home;
+}
+
 const Interval *Constraints::find(Value form) const {
   const auto place = llvm::partition_point(known, [&](const Fact &f) { return f.form < form; });
   return place != known.end() && place->form == form ? &place->range : nullptr;
@@ -216,9 +221,8 @@ void Constraints::remember(const Values &values, Fact fact) {
   // Long functions check thousands of calls, and never look at an old status again.
   if (known.size() >= MostFacts && known.size() % (MostFacts / 4) == 0) {
     const Value recent = known[known.size() - MostFacts / 4].form;
-    llvm::erase_if(known, [&](const Fact &old) {
-      return old.form < recent && values.kind(old.form) == Kind::Status && old.range == point(0);
-    });
+    llvm::erase_if(
+        known, [&](const Fact &old) { return old.form < recent && isPlainSuccess(values, old); });
   }
   const auto place =
       llvm::partition_point(known, [&](const Fact &f) { return f.form < fact.form; });

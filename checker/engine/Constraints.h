@@ -17,6 +17,9 @@ struct Fact {
   bool operator==(const Fact &) const = default;
 };
 
+/// That a call succeeded, where only its status says so. Such a fact is soon of no more use.
+bool isPlainSuccess(const Values &values, const Fact &fact);
+
 class Constraints {
 public:
   Interval range(Values &values, Value value) const { return rangeAt(values, value, 0); }

@@ -49,6 +49,7 @@ struct Context {
   /// The unknown values that have bounded a loop, each with the first such loop's branch.
   llvm::DenseMap<uint32_t, Site> loopBounds;
   Recording *recording = nullptr;
+  unsigned summaryDepth = 0; ///< How many running loops are in the iteration for all the rest.
   /// The oldest counter of the running loops that only compute.
   std::optional<Value> sweepingSince;
 

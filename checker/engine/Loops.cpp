@@ -146,8 +146,19 @@ bool Interpreter::admitLoopEdge(Frame &frame, Position from, Position to, Positi
   const bool isAtHead = from == loop->head && other != loop->head && to != loop->head;
   if (loop->pass == Loop::Pass::Leave)
     return leaves;
-  if (loop->pass == Loop::Pass::Summary)
-    return !leaves || !isAtHead || !fork;
+  if (loop->pass == Loop::Pass::Summary) {
+    if (!isAtHead || !fork)
+      return true;
+    // The loop got this far, so it also passed its test right after the exact iterations.
+    const Value next = context.values.rewrite(
+        *fork, [](const Node &node) { return node.flags & Sweeping; },
+        [&](Value atom) {
+          return atom == loop->counter ? std::optional(context.values.constant(loop->iteration))
+                                       : std::nullopt;
+        });
+    const std::optional<bool> stays = state.constraints.truth(context.values, *fork);
+    return !leaves && (!stays || state.constraints.assume(context.values, next, *stays));
+  }
   if (!leaves || !fork || state.hasFailed)
     return true;
   const bool isOwnCondition = isAtHead || other == loop->head;
@@ -202,11 +213,13 @@ void Interpreter::summarize(Frame &frame, Loop &loop, llvm::ArrayRef<State> hist
     if (loop.abilities & Waits || (loop.mayOrder() && loop.abilities & UsesCuda))
       forgetTracked(context, state);
   }
+  ++context.summaryDepth;
   for (const Loop::Pass pass : {Loop::Pass::Summary, Loop::Pass::Leave}) {
     loop.pass = pass;
     runIteration(frame, loop);
     context.sweepingSince = outerSweep;
   }
+  --context.summaryDepth;
 }
 
 void Interpreter::runLoop(Frame &frame, Position head) {

@@ -148,9 +148,7 @@ private:
   /// That a call succeeded long before the merge is never asked again.
   void dropOldStatuses(std::vector<Fact> &facts) const {
     constexpr size_t MostStatuses = 4;
-    const auto isSuccess = [&](const Fact &fact) {
-      return values.kind(fact.form) == Kind::Status && fact.range == Interval{0, 0};
-    };
+    const auto isSuccess = [&](const Fact &fact) { return isPlainSuccess(values, fact); };
     size_t left = llvm::count_if(facts, isSuccess);
     llvm::erase_if(facts,
                    [&](const Fact &fact) { return isSuccess(fact) && left-- > MostStatuses; });

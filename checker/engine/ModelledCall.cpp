@@ -358,8 +358,11 @@ void ModelledCall::allocate() {
   const Value buffer = makeHandle(space);
   if (has(Key::Bytes))
     values.editTraits(buffer).size = value(Key::Bytes);
-  if (effect.find(Key::Out)->kind == Expression::Kind::Result && !call.destination)
+  if (effect.find(Key::Out)->kind == Expression::Kind::Result && !call.destination) {
     values.editTraits(buffer).status = status;
+    // Its fact is needed for as long as the pointer may be tested.
+    values.editTraits(status).home = buffer;
+  }
   hold(buffer, buffer, noun);
   operands.assign(*effect.find(Key::Out), buffer);
   if (!has(Key::Stream) || context.recording ||

@@ -72,6 +72,11 @@ private:
     for (const Memory::Entry &object : state.memory.objects())
       if (outlivesInvocation(object.base))
         reach.add(object.base);
+    Storage storage(context, state);
+    for (const Resource &resource : state.held)
+      if (const Value owned = storage.hidden("owns", {resource.handle});
+          state.memory.find(owned) && (resource.handle < born || isOwned(state, reach, resource)))
+        reach.add(storage.load(owned));
     std::vector<Resource> lost;
     llvm::erase_if(state.held, [&](const Resource &resource) {
       if (resource.handle < born)
@@ -143,15 +148,23 @@ private:
 } // namespace
 
 void Resources::acquire(Resource resource) {
+  // No later loop could be shown to release what stands for many iterations' resources.
+  if (context.summaryDepth > 0)
+    return;
   if (state.held.size() >= MostHeld)
     state.held.erase(state.held.begin());
   state.held.push_back(std::move(resource));
 }
 
 void Resources::release(Value key, llvm::StringRef releaser) {
-  const auto named = llvm::find_if(llvm::reverse(state.held), [&](const Resource &resource) {
-    return resource.releaseKey == key;
+  // One address may name a range, its mapping and its registration: the call tells which.
+  auto named = llvm::find_if(llvm::reverse(state.held), [&](const Resource &resource) {
+    return resource.releaseKey == key && releaser.contains(resource.releaser);
   });
+  if (named == state.held.rend())
+    named = llvm::find_if(llvm::reverse(state.held), [&](const Resource &resource) {
+      return resource.handle == key || resource.releaseKey == key;
+    });
   const std::optional<Value> handle =
       named == state.held.rend() ? std::nullopt : std::optional(named->handle);
   const auto mayBeMeant = [&](const Resource &resource) {
@@ -159,7 +172,7 @@ void Resources::release(Value key, llvm::StringRef releaser) {
       return false;
     return values.is(key, Vague) || values[key].choiceCount > 0 ||
            llvm::is_contained(values.traits(key).candidates, resource.handle) ||
-           (resource.releaseKey != resource.handle && releaser.starts_with(resource.releaser));
+           (resource.releaseKey != resource.handle && releaser.contains(resource.releaser));
   };
   llvm::erase_if(state.held, [&](const Resource &resource) {
     if (handle ? resource.handle != handle : !mayBeMeant(resource))
@@ -192,7 +205,9 @@ void Resources::noteFailure(Value status) {
       kind = StatusKind::Release;
   llvm::erase_if(state.held, [&](const Resource &resource) {
     // The last error may be the acquisition's own, and after a failed release little can be done.
-    return resource.status == status || (kind == StatusKind::Release && !resource.hasStepFailed) ||
+    const bool isLateNullTest = values.traits(status).home && resource.handle > status;
+    return resource.status == status || isLateNullTest ||
+           (kind == StatusKind::Release && !resource.hasStepFailed) ||
            (kind == StatusKind::LastError &&
             state.constraints.exactly(values, resource.status) != 0);
   });

@@ -228,6 +228,12 @@ void enqueueKernel(Interpreter &interpreter, State &state, const Launch &launch)
   }
   if (!isComplete)
     addTouchesBySignature(context, state, launch, kernel, hasBody, recording.touches);
+  // A kernel that updates a buffer atomically also sets it up and reads it in step with the others.
+  for (Touch &touch : recording.touches)
+    if (llvm::any_of(recording.touches, [&](const Touch &other) {
+          return other.mode == Mode::Atomic && other.footprint == touch.footprint;
+        }))
+      touch.mode = Mode::Atomic;
   // An unseen kernel that is named for it polls what the host then writes.
   const bool polls =
       kernel && !hasBody && hasWord(unqualified(kernel->name), {"spin", "wait", "poll"});

@@ -83,9 +83,9 @@ struct Traits {
   bool isGraphMemory = false;  ///< Allocated during a capture.
   std::optional<Value> size;
   std::optional<Value> device;
-  std::optional<Value> status;            ///< The pointer is null exactly when this is not zero.
-  std::optional<Value> home;              ///< Where the pointer was first stored.
-  Site origin;                            ///< The call that produced it.
+  std::optional<Value> status; ///< The pointer is null exactly when this is not zero.
+  std::optional<Value> home;   ///< Where a pointer is kept; the pointer that tells a status.
+  Site origin;                 ///< The call that produced it.
   llvm::SmallVector<Value, 0> candidates; ///< The array elements that it may be one of.
 };
 

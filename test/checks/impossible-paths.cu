@@ -45,8 +45,8 @@ void two_modes(float *data, const char *mode, cudaStream_t a, cudaStream_t b) {
   if (!std::strcmp(mode, "safe"))
     cudaStreamSynchronize(a);
   if (!std::strcmp(mode, "fast"))
-    // CHECK: :[[@LINE+1]]:5: warning: 'data' is written on stream 'b'
     fill<<<1, 32, 0, b>>>(data);
+  // CHECK: :[[@LINE-1]]:5: warning: 'data' is written on stream 'b'
 }
 
 void one_mode_and_one_float(float *data, const char *mode, float beta, cudaStream_t a,
@@ -108,8 +108,8 @@ void a_range_ends_at_its_end(const int *device, cudaStream_t stream) {
   for (int &word : box->request)
     word = 0;
   for (int &word : box->reply)
-    // CHECK: :[[@LINE+1]]:5: warning: {{.*}} is written by the host
     word = 0;
+  // CHECK: :[[@LINE-1]]:5: warning: {{.*}} is written by the host
 }
 
 __device__ int counter;
@@ -177,4 +177,37 @@ cudaError_t a_reset_releases_everything() {
     return status;
   }
   return cudaFree(buffer);
+}
+
+void a_later_loop_covers_the_last_iterations(float *host, int count, cudaStream_t *streams) {
+  float *data;
+  cudaMalloc(&data, 128 * count);
+  for (int i = 0; i < count; ++i) {
+    cudaStreamCreateWithFlags(&streams[i], cudaStreamNonBlocking);
+    fill<<<1, 32, 0, streams[i]>>>(data + 32 * i);
+  }
+  for (int i = 0; i < count; ++i)
+    cudaStreamSynchronize(streams[i]);
+  cudaMemcpy(host, data, 128 * count, cudaMemcpyDeviceToHost);
+}
+
+bool a_cleanup_loop_covers_the_last_iterations(int count) {
+  void **first = static_cast<void **>(calloc(count, sizeof *first));
+  void **second = static_cast<void **>(calloc(count, sizeof *second));
+  bool isReady = true;
+  for (int i = 0; i < count && isReady; ++i) {
+    const cudaError_t one = cudaMalloc(&first[i], 128);
+    const cudaError_t other = cudaMalloc(&second[i], 128);
+    isReady = one == cudaSuccess && other == cudaSuccess;
+  }
+  for (int i = 0; i < count; ++i) {
+    if (first[i])
+      cudaFree(first[i]);
+    if (second[i])
+      cudaFree(second[i]);
+  }
+  if (first)
+    free(first);
+  free(second);
+  return isReady;
 }

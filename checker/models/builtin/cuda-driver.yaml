@@ -89,6 +89,10 @@ functions:
   - name: cuMemMap
     effects:
       - create: {out: "state(mapping, arg0)", as: mapping, handle: arg0, release: cuMemUnmap}
+      # Whoever has the mapping's address can find the allocation again.
+      - set: {target: "state(owns, state(mapping, arg0))", value: arg3}
+  - name: cuMemRetainAllocationHandle
+    effects: {keep: {value: "state(owns, state(mapping, arg1))"}}
   - name: cuMemUnmap
     effects: {release: {handle: "state(mapping, arg0)"}}
 
