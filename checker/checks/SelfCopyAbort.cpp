@@ -52,6 +52,16 @@ bool comparesAddresses(const engine::Program &program, const ir::Function &funct
   return compares;
 }
 
+/// Those of iterators are left out, since every loop over a container calls one.
+bool isLibraryComparison(const engine::Program &program, const ir::Function &function) {
+  if (function.name == "std::less::operator()")
+    return true;
+  return (function.name == "std::operator==" || function.name == "std::operator!=") &&
+         llvm::all_of(function.parameters, [&](const ir::Parameter &parameter) {
+           return program.pointee(parameter.type).name.ends_with("_ptr");
+         });
+}
+
 bool copiesElements(const ir::Function &function) {
   return engine::hasWord(engine::unqualified(function.name), {"copy", "assign", "transfer"});
 }
@@ -223,7 +233,7 @@ void checkSelfCopies(const engine::Program &program, const SourceText &source,
   for (ir::FunctionId id = 0; id < program.module.functions.size(); ++id) {
     const ir::Function &function = program.function(id);
     if (isUserCode(function) ? comparesAddresses(program, function)
-                             : function.name == "std::less::operator()")
+                             : isLibraryComparison(program, function))
       comparing.insert(id);
     if (!isUserCode(function))
       continue;

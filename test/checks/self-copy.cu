@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 #include <cuda_runtime.h>
+#include <memory>
 #include <stdexcept>
 
 struct Tensor {
@@ -61,6 +62,27 @@ cudaError_t shared_flag(void *to, const void *from, size_t bytes, bool onGpu) {
     return cudaErrorInvalidValue;
   std::memcpy(to, from, bytes);
   return cudaSuccess;
+}
+
+struct Status {
+  Status(const char *problem = nullptr);
+};
+Status status_object(Tensor &to, const Tensor &from) {
+  if (to.onGpu && to.data == from.data)
+    return {};
+  if (!to.onGpu && to.data == from.data)
+    // CHECK: :[[@LINE-1]]:28: warning: 'status_object' returns an error
+    return Status("aliased");
+  cudaMemcpy(to.data, from.data, to.bytes, cudaMemcpyDefault);
+  return {};
+}
+
+void owners(std::shared_ptr<char> &to, const std::shared_ptr<char> &from, bool onGpu) {
+  if (onGpu && to == from)
+    return;
+  assert(to != from);
+  // CHECK: :[[@LINE-1]]:{{[0-9]+}}: warning: 'owners' aborts
+  cudaMemcpy(to.get(), from.get(), 64, cudaMemcpyDefault);
 }
 
 static bool overlap(const void *a, const void *b, size_t bytes) {

@@ -3,6 +3,9 @@
 // since that would cover the whole file: those are in version-cap-told.cpp.
 #include <cstdio>
 #include <cuda_runtime.h>
+#include <map>
+#include <memory>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -129,6 +132,32 @@ void table_of_known_versions(float *data) {
       // CHECK: :[[@LINE-1]]:14: warning: a newer compute capability
       return tensor_path(data);
   plain_path(data);
+}
+
+void set_of_known_versions(float *data) {
+  static const std::set<int> known{80, 86, 90};
+  known.count(capability()) ? tensor_path(data) : plain_path(data);
+  // CHECK: :[[@LINE-1]]:3: warning: a newer compute capability
+}
+void map_of_known_versions() {
+  const std::map<int, int> widths{{80, 64}, {90, 128}};
+  const auto entry = widths.find(capability());
+  // CHECK: :[[@LINE-1]]:22: warning: a newer compute capability
+  set_width(entry == widths.end() ? 32 : entry->second);
+}
+
+struct Plain {
+  virtual void run(float *data) { plain_path(data); }
+};
+struct Tensor : Plain {
+  void run(float *data) override { tensor_path(data); }
+};
+struct Generic : Plain {};
+std::unique_ptr<Plain> factory_selects_class() {
+  if (capability() / 10 == 9)
+    // CHECK: :[[@LINE-1]]:25: warning: a newer compute capability
+    return std::make_unique<Tensor>();
+  return std::make_unique<Generic>();
 }
 
 int window_only_adds_a_step(float *data) {

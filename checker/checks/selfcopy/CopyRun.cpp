@@ -7,6 +7,8 @@
 #include "engine/Operands.h"
 #include "engine/Paths.h"
 
+#include <llvm/Support/Regex.h>
+
 namespace streamtidy {
 namespace {
 
@@ -426,6 +428,10 @@ bool CopyRunner::isFailure(const AliasTest &test, const State &exit, Value resul
   if (returnsErrorName(source, exit.exit) || isSentence(context, result))
     return true;
   const std::optional<int64_t> number = context.values.asConstant(result);
+  // A status object that is built with a text.
+  if (type.isAggregate() && exit.exit.isValid() &&
+      llvm::Regex("\"[^\"]+\"").match(source.codeOfLine(exit.exit.instruction->location)))
+    return true;
   if (type.isAggregate() || !number)
     return phaseOf(exit) == Phase::Complained;
   if (number == test.apart.success ||

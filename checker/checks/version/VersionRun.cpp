@@ -26,6 +26,12 @@ bool isKnown(const engine::Values &values, engine::Value value) {
   return kind == Kind::Constant || kind == Kind::Function || kind == Kind::String;
 }
 
+bool isTableMethod(const Call &call) {
+  return call.hasThis() && call.arguments.size() >= 2 &&
+         llvm::is_contained({"std::set", "std::map", "std::unordered_set", "std::unordered_map"},
+                            call.name.rsplit("::").first);
+}
+
 std::string nameOf(const ir::Module &module, FieldKey key) {
   return key.isGlobal ? module.globals[key.id].name : module.fields[key.id].name;
 }
@@ -268,7 +274,62 @@ void VersionRunner::recordValue(State &state, VersionEvent event) {
   behaviour.trace.append(context, state, alternatives);
 }
 
+void VersionRunner::noteTable(const Call &call, State &state) {
+  constexpr int64_t MostKeys = 64;
+  constexpr int64_t LengthOfList = 8;
+  const Program &program = setting.program;
+  const ir::Type &list = program.type(call.argumentType(1));
+  if (list.name != "std::initializer_list" || list.typeArguments.empty())
+    return;
+  engine::Values &values = context.values;
+  engine::Storage storage(context, state);
+  const ir::Type &entry = program.type(list.typeArguments[0]);
+  const ir::TypeId keyType = program.pointee(call.argumentType(0)).typeArguments.empty()
+                                 ? ir::None
+                                 : program.pointee(call.argumentType(0)).typeArguments[0];
+  const int64_t count =
+      values.asConstant(storage.load(values.add(call.arguments[1], LengthOfList))).value_or(0);
+  std::vector<Value> keys;
+  for (int64_t index = 0; index < std::min(count, MostKeys); ++index)
+    keys.push_back(
+        storage.load(values.add(storage.load(call.arguments[1]), index * entry.size), keyType));
+  if (count <= MostKeys)
+    tables[call.arguments[0]] = std::move(keys);
+}
+
+/// The engine finds a key without comparing it, so the comparisons are made here.
+void VersionRunner::lookUp(const Call &call, State &state) {
+  const auto table = tables.find(call.arguments[0]);
+  const Value owner = context.values.base(call.arguments[0]);
+  if (table == tables.end() || (!state.memory.find(owner) && !context.constants.find(owner)))
+    return;
+  const llvm::StringRef name = engine::unqualified(call.name);
+  if (!llvm::is_contained({"find", "count", "contains"}, name)) {
+    if (!setting.program.pointee(call.argumentType(0)).isConst && name != "at")
+      tables.erase(table);
+    return;
+  }
+  const Value key =
+      engine::Storage(context, state)
+          .load(call.arguments[1], setting.program.type(call.argumentType(1)).element);
+  if (!isVersion(key))
+    return;
+  bool isListed = false;
+  for (Value listed : table->second) {
+    const VersionTest test{Opcode::Equal, context.values.subtract(key, listed)};
+    if (!isVersion(test.difference))
+      return;
+    behaviour.comparisons.push_back({test, call.site});
+    isListed |= passes(test, current());
+  }
+  noteTest(call.site, state);
+  if (name != "find")
+    state.returned = context.values.constant(isListed);
+}
+
 void VersionRunner::beforeCall(Context &, const Call &call, State &state) {
+  if (isTableMethod(call) && call.callee->kind == ir::Function::Kind::Constructor)
+    noteTable(call, state);
   if (context.recording || !(progress(state) & HasTested) || !isDiagnostic(context, call))
     return;
   behaviour.complaints.emplace(call.site.instruction, Value{});
@@ -280,10 +341,13 @@ void VersionRunner::beforeCall(Context &, const Call &call, State &state) {
 void VersionRunner::afterCall(Context &, const Call &call, State &state) {
   if (context.recording)
     return;
+  if (isTableMethod(call) && call.callee->kind != ir::Function::Kind::Constructor)
+    return lookUp(call, state);
   if (const VersionSource *source = setting.sources.at(*call.site.instruction))
     return fillOutputs(*source, call, state);
   // What a helper that tests the version does is told by the events inside it.
-  if (!(progress(state) & HasTested) || context.functionAt(call.site.frame).isSystem ||
+  if (!(progress(state) & HasTested) ||
+      (context.functionAt(call.site.frame).isSystem && (!call.callee || call.callee->isSystem)) ||
       callsThatTest.contains({call.site.frame, call.site.instruction}) ||
       isDiagnostic(context, call))
     return;
@@ -315,14 +379,20 @@ void VersionRunner::compare(Site site, Value difference, Value &result, State &s
   }
   if (!isTest)
     return;
+  noteTest(site, state);
+  if (isVersion(difference))
+    result = context.values.constant(passes({site.instruction->opcode, difference}, current()));
+}
+
+void VersionRunner::noteTest(Site site, State &state) {
   advance(state, HasTested);
   for (Site call = context.invocations[site.frame].call; call.isValid();
        call = context.invocations[call.frame].call)
     callsThatTest.emplace(call.frame, call.instruction);
-  if (isVersion(difference))
-    result = context.values.constant(
-        passes({site.instruction->opcode, difference},
-               {context.values.traits(major).bounds.low, context.values.traits(minor).bounds.low}));
+}
+
+Version VersionRunner::current() const {
+  return {context.values.traits(major).bounds.low, context.values.traits(minor).bounds.low};
 }
 
 void VersionRunner::load(Site site, Value address, Value &result, State &state) {
@@ -351,7 +421,12 @@ void VersionRunner::store(Site site, Value address, Value value, State &state) {
   const std::optional<FieldKey> key = context.fields.keyOf(address);
   const bool isNamed = key && key->depth == 0;
   const bool isOutParameter = values.kind(values.base(address)) == Kind::Symbol;
-  if (isSentence(context, value) && progress(state) & HasTested) {
+  if (values.kind(value) == Kind::VTable) {
+    // Which class is made shows even when its constructor is the compiler's.
+    if (function.kind == ir::Function::Kind::Constructor && function.isImplicit &&
+        !function.isSystem)
+      record(state, {EventKind::Call, function.name, 0, {}, site});
+  } else if (isSentence(context, value) && progress(state) & HasTested) {
     behaviour.complaints.emplace(site.instruction, value);
   } else if (isNamed && llvm::any_of(variants(context, state, value), [&](const auto &variant) {
                if (isVersion(variant.first))

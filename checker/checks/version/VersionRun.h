@@ -112,6 +112,9 @@ private:
   void collectLeftBehind(engine::States &exits);
   void fillOutputs(const VersionSource &source, const engine::Call &call, State &state);
   void compare(engine::Site site, Value difference, Value &result, State &state);
+  void noteTest(engine::Site site, State &state);
+  void noteTable(const engine::Call &call, State &state);
+  void lookUp(const engine::Call &call, State &state);
   void load(engine::Site site, Value address, Value &result, State &state);
   void store(engine::Site site, Value address, Value value, State &state);
   void launch(engine::Site site, llvm::ArrayRef<Value> operands, State &state);
@@ -121,6 +124,7 @@ private:
   void recordValue(State &state, VersionEvent event);
   EventId idOf(const VersionEvent &event);
   std::optional<int64_t> evaluate(Value value, Version version) const;
+  Version current() const;
   Value encode(const VersionOutput &output);
   int64_t progress(const State &state) const { return context.values[state.mark].number; }
   void advance(State &state, int64_t set, int64_t cleared = 0);
@@ -134,6 +138,7 @@ private:
   std::vector<VersionEvent> events;
   std::map<EventKey, EventId> eventIds;
   std::map<Value, const VersionSource *> versionFields; ///< By address.
+  std::map<Value, std::vector<Value>> tables; ///< The keys that each set or map starts with.
   FunctionSet enteredFunctions;
 
   // Of the current run.
