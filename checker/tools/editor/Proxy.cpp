@@ -130,6 +130,22 @@ void announceCommand(const json::Object &params, const std::string &buildPath, F
   writeMessage(clangd, llvm::formatv("{0}", message).str());
 }
 
+/// Undoes `nameDiagnostic`, because clangd finds a diagnostic's fixes by its message.
+void restoreMessages(json::Object &params) {
+  json::Object *context = params.getObject("context");
+  json::Array *diagnostics = context ? context->getArray("diagnostics") : nullptr;
+  if (!diagnostics)
+    return;
+  for (json::Value &value : *diagnostics) {
+    json::Object *diagnostic = value.getAsObject();
+    if (!diagnostic || diagnostic->getString("source") != "streamtidy")
+      continue;
+    std::string message = llvm::formatv("[{0}] {1}", diagnostic->getString("code").value_or(""),
+                                        diagnostic->getString("message").value_or(""));
+    (*diagnostic)["message"] = std::move(message);
+  }
+}
+
 void forwardToClangd(FILE *editor, FILE *clangd, std::string buildPath) {
   while (std::optional<std::string> body = readMessage(editor)) {
     json::Value message = parseOrNull(*body);
@@ -139,6 +155,10 @@ void forwardToClangd(FILE *editor, FILE *clangd, std::string buildPath) {
     for (const char *method : {"textDocument/didOpen", "textDocument/didSave"})
       if (json::Object *params = paramsOf(message, method))
         announceCommand(*params, buildPath, clangd);
+    if (json::Object *params = paramsOf(message, "textDocument/codeAction")) {
+      restoreMessages(*params);
+      body = llvm::formatv("{0}", message);
+    }
     writeMessage(clangd, *body);
   }
   std::fclose(clangd);
