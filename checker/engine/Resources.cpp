@@ -10,6 +10,18 @@ namespace {
 
 constexpr size_t MostHeld = 128;
 
+/// The last invocation around the site that is a destructor or is named for releasing; else 0.
+/// Whatever fails in there is a failed release of what was acquired before.
+FrameId innermostRelease(const Context &context, Site site) {
+  for (; site.isValid(); site = context.invocations[site.frame].call) {
+    const ir::Function &function = context.functionAt(site.frame);
+    if (function.kind == ir::Function::Kind::Destructor ||
+        hasWord(unqualified(function.name), {"free", "destroy", "release", "dealloc"}))
+      return site.frame;
+  }
+  return 0;
+}
+
 class LeakSearch {
 public:
   LeakSearch(Context &context, FrameId frame, Value born, std::optional<Value> destination,
@@ -197,17 +209,15 @@ bool Resources::handOn(const Reach &reach) {
 }
 
 void Resources::noteFailure(Value status) {
-  // Whatever fails inside a destructor is part of a release.
-  auto kind = static_cast<StatusKind>(values[status].number);
-  for (Site site = values.traits(status).origin; site.isValid();
-       site = context.invocations[site.frame].call)
-    if (context.functionAt(site.frame).kind == ir::Function::Kind::Destructor)
-      kind = StatusKind::Release;
+  const auto kind = static_cast<StatusKind>(values[status].number);
+  const FrameId releasing = kind == StatusKind::Release
+                                ? ir::None
+                                : innermostRelease(context, values.traits(status).origin);
   llvm::erase_if(state.held, [&](const Resource &resource) {
     // The last error may be the acquisition's own, and after a failed release little can be done.
     const bool isLateNullTest = values.traits(status).home && resource.handle > status;
     return resource.status == status || isLateNullTest ||
-           (kind == StatusKind::Release && !resource.hasStepFailed) ||
+           (releasing > resource.acquired.frame && !resource.hasStepFailed) ||
            (kind == StatusKind::LastError &&
             state.constraints.exactly(values, resource.status) != 0);
   });

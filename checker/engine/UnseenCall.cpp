@@ -209,8 +209,8 @@ private:
       return isConstMethod || shortName == "data";
     if (type.kind == TypeKind::Pointer || program.isStreamWrapper(call.resultType))
       return true;
-    return isConstMethod ||
-           hasWord(shortName, {"get", "current", "is", "use", "has", "enabled", "param"});
+    return isConstMethod || hasWord(shortName, {"get", "current", "is", "use", "has", "enable",
+                                                "param", "support", "avail", "should", "need"});
   }
 
   void makeResult() {

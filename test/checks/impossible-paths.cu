@@ -211,3 +211,16 @@ bool a_cleanup_loop_covers_the_last_iterations(int count) {
   free(second);
   return isReady;
 }
+
+static cudaError_t freeOnDevice(void *buffer, int device) {
+  if (cudaError_t status = cudaSetDevice(device))
+    return status;
+  return cudaFree(buffer);
+}
+
+cudaError_t a_releasing_helper_fails(int device) {
+  void *buffer;
+  if (cudaError_t status = cudaMalloc(&buffer, 128))
+    return status;
+  return freeOnDevice(buffer, device);
+}
