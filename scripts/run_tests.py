@@ -16,6 +16,8 @@ from xml.etree import ElementTree
 ROOT = Path(__file__).resolve().parent.parent
 LIT = "/usr/lib/llvm-22/bin/lit"
 JOBS = len(os.sched_getaffinity(0))
+HARNESS = "test/validation/harness/"
+VALIDATE = "test/validation/validate/"
 
 Tally = Counter[str]
 Command = Sequence[str | Path]
@@ -34,7 +36,7 @@ def formatted_sources() -> list[str]:
     return [
         path
         for path in sources("*.h", "*.hpp", "*.cpp", "*.cu")
-        if not path.startswith("test/") or path.startswith(("test/unit/", "test/fuzz/"))
+        if not path.startswith("test/") or path.startswith(("test/unit/", "test/fuzz/", HARNESS))
     ]
 
 
@@ -79,7 +81,7 @@ def ctest(build: Path) -> Tally:
 def lint(build: Path) -> Tally:
     compiled = {entry["file"] for entry in loads((build / "compile_commands.json").read_text())}
     ours = [path for path in sources("*.cpp") if str(ROOT / path) in compiled]
-    typed = [path for path in sources("*.py") if path.startswith("scripts/")]
+    typed = [path for path in sources("*.py") if path.startswith(("scripts/", VALIDATE))]
     commands: list[Command] = [
         ["clang-format-22", "--dry-run", "--Werror", *formatted_sources()],
         ["ruff", "check", "--no-cache", "."],

@@ -10,6 +10,9 @@ namespace {
 enum class Place { Pageable, Pinned, Device };
 enum class Mode { Blocking, Async };
 
+/// On a GPU, a blocking upload of this much pageable memory has always landed at return.
+constexpr std::size_t largestInlineUpload = std::size_t{64} << 10;
+
 Place placeOf(CUdeviceptr address, std::size_t bytes) {
   require(address != 0);
   const Allocation *allocation = driver().memory.find(address);
@@ -50,6 +53,8 @@ void copyOn(Stream &stream, const char *name, CUdeviceptr to, CUdeviceptr from, 
     if (mode == Mode::Blocking)
       driver().scheduler.waitFor(completionOf(stream));
     submit(stream, stagedCopy(name, to, from, bytes));
+    if (mode == Mode::Blocking && bytes <= largestInlineUpload && !driver().isStrict)
+      driver().scheduler.waitFor(stream.clock);
     return;
   }
   submit(stream, directCopy(name, to, from, bytes));

@@ -239,6 +239,16 @@ TEST_F(Reports, ABlockingUploadMayNotHaveArrived) {
   EXPECT_TRUE(contains(reports(), "cuMemcpyHtoD on the legacy stream"));
 }
 
+TEST_F(Reports, OutsideStrictModeASmallBlockingUploadHasArrived) {
+  streamtidySimSet(StreamtidySimStrict, 0);
+  const rt::ContextScope scope(context);
+  rt::DeviceBuffer<int> buffer = settled();
+  const Ints values = all(2);
+  cuMemcpyHtoD(reinterpret_cast<CUdeviceptr>(buffer.data()), values.data(), count * sizeof(int));
+  EXPECT_EQ(read(buffer.span(), first), values);
+  EXPECT_EQ(reports(), "");
+}
+
 TEST_F(Reports, ACallThatIsNotSimulatedFailsByName) {
   CUdeviceptr address = 0;
   EXPECT_EQ(cuMemAllocManaged(&address, 4, CU_MEM_ATTACH_GLOBAL), CUDA_ERROR_NOT_SUPPORTED);

@@ -14,8 +14,8 @@ void streamtidySimReset(void);
 typedef enum {
   StreamtidySimDeviceCount = 0, ///< Default 1.
   StreamtidySimMemoryPools = 1, ///< Whether the devices have pools. Default 1.
-  /// Drops the waits that a GPU makes but NVIDIA does not promise: those of cuMemFreeHost and of
-  /// asynchronous copies of pageable memory. Default 0.
+  /// Drops the waits that a GPU makes but NVIDIA does not promise: those of cuMemFreeHost, of
+  /// asynchronous copies of pageable memory and of small blocking uploads. Default 0.
   StreamtidySimStrict = 2
 } StreamtidySimSetting;
 

@@ -1,0 +1,1 @@
+"""Validates the checker against the runtime, against execution and against hard input."""

@@ -1,0 +1,1 @@
+"""Compares the checker with the simulated driver on random programs."""

@@ -1,0 +1,1 @@
+"""Runs the checker on the runtime library, as it is and with mistakes put in."""
