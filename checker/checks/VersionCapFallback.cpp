@@ -378,7 +378,8 @@ private:
           (covered.contains(id) && (!isRoot || !function.isExternal)))
         continue;
       if (steps > ModuleBudget) {
-        result.statistics.spentBudgets.push_back(function.name);
+        if (!std::exchange(hasSpentBudget, true))
+          result.statistics.spentBudgets.push_back(function.name);
         return;
       }
       scenario.entry = id;
@@ -405,6 +406,7 @@ private:
   std::vector<Finding> findings;
   std::map<ir::FunctionId, FunctionSet> enteredBy;
   uint64_t steps = 0;
+  bool hasSpentBudget = false;
   bool tellsNewest = false;
 };
 

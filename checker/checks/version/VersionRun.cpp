@@ -290,6 +290,7 @@ void VersionRunner::noteTable(const Call &call, State &state) {
   const int64_t count =
       values.asConstant(storage.load(values.add(call.arguments[1], LengthOfList))).value_or(0);
   std::vector<Value> keys;
+  keys.reserve(MostKeys);
   for (int64_t index = 0; index < std::min(count, MostKeys); ++index)
     keys.push_back(
         storage.load(values.add(storage.load(call.arguments[1]), index * entry.size), keyType));
