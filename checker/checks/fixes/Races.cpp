@@ -99,7 +99,7 @@ public:
     }
     std::string block = "{";
     for (const std::string &line : eventWait(api.str(), awaited, waiter))
-      block += newLine + indentStep().str() + line;
+      block.append(newLine).append(indentStep()).append(line);
     return {source.insert(file, *place, block + newLine + "}" + newLine)};
   }
 

@@ -117,14 +117,13 @@ std::vector<Edit> returnEarlyFix(const CopyRunner &runner, const AliasTest &test
       isInLoop(context.program.schedule(invocation.function), function, place.instruction))
     return {};
   const ir::Location compared = test.comparison.instruction->location;
+  // The rest of a longer condition may be what makes its operands safe to evaluate.
+  const llvm::StringRef line = source.codeOfLine(location);
   std::string equality;
-  if (test.comparison.frame == place.frame && compared.line == location.line)
+  if (test.comparison.frame == place.frame && compared.line == location.line &&
+      !line.contains("&&") && !line.contains("||"))
     equality = equalityAt(source, compared);
   if (equality.empty())
-    equality = equalityOfParameters(runner, test, function);
-  else if (const llvm::StringRef line = source.codeOfLine(location);
-           line.contains("&&") || line.contains("||"))
-    // The rest of the condition may be what makes these operands safe to evaluate.
     equality = equalityOfParameters(runner, test, function);
   const std::optional<std::string> exit = successfulReturn(context.program, function, test, source);
   const std::optional<uint32_t> offset = text.statementOnLine(location.offset);

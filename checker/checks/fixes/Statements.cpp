@@ -110,6 +110,7 @@ std::optional<uint32_t> FunctionText::endOfNextStatement(uint32_t offset) const 
 
 std::vector<const ir::Variable *> FunctionText::variables() const {
   std::vector<const ir::Variable *> found;
+  found.reserve(function.locals.size() + function.registerVariables.size());
   for (const ir::Variable &variable : function.locals)
     found.push_back(&variable);
   for (const auto &[reg, variable] : function.registerVariables)
