@@ -100,7 +100,7 @@ std::optional<std::vector<Touch>> Captures::end(const Operation &operation) {
     Touch &touch = work.emplace_back(*access.use);
     touch.guard = access.guard;
     touch.capturedAt = access.use->site;
- touch.mayBeStaged = false; // A graph copies from and to any memory in stream order.
+    touch.mayBeStaged = false; // A graph copies from and to any memory in stream order.
   }
   context.settled.insert(capture->id.id);
   abandon(capture->id);

@@ -34,7 +34,7 @@ public:
   void wait(const Operation &operation, Value event);
   void waitForEverything(Value stream);
   /// `to` follows all that `from` does. An edge within a capture orders only captured work.
- void link(Value from, Value to, bool isCaptured = false);
+  void link(Value from, Value to, bool isCaptured = false);
   void hostWait(Site site, Value timeline);
   void hostWaitForDevice(bool isEveryDevice = false);
   void dropFollowedBy(Value timeline);

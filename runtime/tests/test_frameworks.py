@@ -34,9 +34,7 @@ def load_kernels():
 def busy_torch(request):
     """A tensor that becomes sevens only once its stream, the current one, catches up."""
     side = request.param == "side"
-    with torch.cuda.stream(
-        torch.cuda.Stream() if side else torch.cuda.default_stream()
-    ):
+    with torch.cuda.stream(torch.cuda.Stream() if side else torch.cuda.default_stream()):
         stream = rt.Stream(handle=torch.cuda.current_stream().cuda_stream)
         tensor = torch.zeros(SIZE, device="cuda")
         torch.cuda.synchronize()
@@ -48,11 +46,7 @@ def busy_torch(request):
 @pytest.fixture(params=["default", "side"])
 def busy_cupy(request):
     side = request.param == "side"
-    with (
-        cupy.cuda.Stream(non_blocking=True)
-        if side
-        else cupy.cuda.Stream.null as current
-    ):
+    with cupy.cuda.Stream(non_blocking=True) if side else cupy.cuda.Stream.null as current:
         stream = rt.Stream(handle=current.ptr)
         array = cupy.zeros(SIZE, cupy.float32)
         torch.cuda.synchronize()
@@ -95,9 +89,7 @@ def test_from_torch_by_array_interface(busy_torch):
         with pytest.raises(rt.BridgeError, match="torch.Tensor") as refusal:
             rt.from_cuda_array_interface(tensor, stream=rt.Stream())
         assert torch.__version__ in str(refusal.value)
-    view = rt.from_cuda_array_interface(
-        tensor, stream=rt.Stream(), producer_stream=producer
-    )
+    view = rt.from_cuda_array_interface(tensor, stream=rt.Stream(), producer_stream=producer)
     assert not producer.is_done()
     assert view.to_bytes() == SEVENS
 
@@ -114,9 +106,7 @@ def test_from_cupy(busy_cupy, take, handle):
 
 @pytest.mark.parametrize("side", [False, True])
 def test_to_torch_by_dlpack(side):
-    with torch.cuda.stream(
-        torch.cuda.Stream() if side else torch.cuda.default_stream()
-    ):
+    with torch.cuda.stream(torch.cuda.Stream() if side else torch.cuda.default_stream()):
         buffer = busy_buffer()
         tensor = torch.from_dlpack(buffer)
         assert not buffer.stream.is_done()
@@ -187,12 +177,7 @@ def test_dropping_a_buffer_spares_a_torch_capture():
 
 @pytest.mark.parametrize("dtype", ["float16", "int64", "complex64", "bool"])
 def test_strided_views_go_from_one_framework_to_the_other(dtype):
-    tensor = (
-        torch.arange(24, device="cuda")
-        .to(getattr(torch, dtype))
-        .view(4, 6)
-        .t()[1:, ::2]
-    )
+    tensor = torch.arange(24, device="cuda").to(getattr(torch, dtype)).view(4, 6).t()[1:, ::2]
     view = rt.from_dlpack(tensor, stream=rt.Stream())
     assert (view.dtype, view.shape, view.strides) == (dtype, (5, 2), (1, 12))
     for array in (cupy.from_dlpack(view), cupy.asarray(view)):
@@ -212,13 +197,7 @@ def test_types_that_numpy_lacks_pass_through(dtype):
 
 
 def test_refusals_name_the_framework():
-    with pytest.raises(
-        rt.BridgeError, match="torch.Tensor .* move the tensor to a CUDA device"
-    ):
+    with pytest.raises(rt.BridgeError, match="torch.Tensor .* move the tensor to a CUDA device"):
         rt.from_dlpack(torch.ones(1), stream=rt.Stream())
-    with pytest.raises(
-        rt.BridgeError, match="torch.Tensor .* refused the export .*detach"
-    ):
-        rt.from_dlpack(
-            torch.ones(1, device="cuda", requires_grad=True), stream=rt.Stream()
-        )
+    with pytest.raises(rt.BridgeError, match="torch.Tensor .* refused the export .*detach"):
+        rt.from_dlpack(torch.ones(1, device="cuda", requires_grad=True), stream=rt.Stream())

@@ -164,20 +164,14 @@ def test_the_protocol_version_decides_and_not_the_frameworks(monkeypatch, versio
     monkeypatch.setitem(sys.modules, "kit", types.SimpleNamespace(__version__=version))
     buffer = pending_buffer()
     old = ArrayProducer(buffer, version=2, stream=None)
-    named = (
-        rf"kit.tensors.ArrayProducer \(version {version}\) exports .* version 2.*; pass"
-    )
+    named = rf"kit.tensors.ArrayProducer \(version {version}\) exports .* version 2.*; pass"
     with pytest.raises(rt.BridgeError, match=named):
         rt.from_cuda_array_interface(old, stream=rt.Stream())
-    view = rt.from_cuda_array_interface(
-        old, stream=rt.Stream(), producer_stream=buffer.stream
-    )
+    view = rt.from_cuda_array_interface(old, stream=rt.Stream(), producer_stream=buffer.stream)
     assert view.to_bytes() == DATA
 
 
-@pytest.mark.parametrize(
-    "key", ["version", "data", "typestr", "shape", "strides", "stream"]
-)
+@pytest.mark.parametrize("key", ["version", "data", "typestr", "shape", "strides", "stream"])
 def test_a_malformed_array_interface_names_the_field(key):
     producer = ArrayProducer(pending_buffer(), **{key: 1.5})
     with pytest.raises(rt.BridgeError, match=f"no valid '{key}'"):

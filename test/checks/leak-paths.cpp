@@ -367,11 +367,11 @@ void *retry_after_failure(size_t bytes) {
 std::optional<CUcontext> context_stays_current(CUdevice device) {
   CUcontext context;
   int major;
-  // CHECK: :[[@LINE+1]]:7: warning: context 'context' leaks, and stays current on this thread,
   if (cuCtxCreate(&context, nullptr, 0, device))
     return {};
   if (cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device))
     return {};
+  // CHECK: :[[@LINE-4]]:7: warning: context 'context' leaks, and stays current on this thread,
   return context;
 }
 
