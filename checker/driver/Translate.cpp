@@ -236,9 +236,12 @@ llvm::Expected<Unit> Translator::translate(const Command &command, const Adjustm
   for (const std::string &directory : toolkitFolders)
     if (directory != "/usr/include")
       add({"-isystem", directory});
-  // For omp.h and quadmath.h. C is left out where possible: GCC's stdatomic.h would be chosen.
-  if (!gccHeaders.empty() && (language != "c" || host.usesOpenMp))
+  // For omp.h and quadmath.h. In C, GCC's stdatomic.h would then be chosen too.
+  if (!gccHeaders.empty() && (language != "c" || host.usesOpenMp)) {
+    if (language == "c")
+      add({"-idirafter", headerDirectory + "/c-fallback"});
     add({"-idirafter", path::parent_path(gccHeaders.front()).str()});
+  }
   if (unit.isCuda)
     add({"-idirafter", headerDirectory + "/fallback"});
   return unit;

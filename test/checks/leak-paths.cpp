@@ -371,7 +371,7 @@ std::optional<CUcontext> context_stays_current(CUdevice device) {
     return {};
   if (cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device))
     return {};
-  // CHECK: :[[@LINE-4]]:7: warning: context 'context' leaks, and stays current on this thread,
+  // CHECK: :[[@LINE-4]]:7: {{warning}}: context 'context' leaks, and stays current on this thread,
   return context;
 }
 

@@ -168,7 +168,7 @@ void query_said_not_ready(float *buf) {
   Streams s;
   fill<<<1, N, 0, s.a>>>(buf);
   if (cudaStreamQuery(s.a) == cudaErrorNotReady)
-    // CHECK: :[[@LINE+1]]:5: warning: 'buf' is written on stream 's.b'
+    // CHECK: :[[@LINE+1]]:5: {{warning}}: 'buf' is written on stream 's.b'
     fill<<<1, N, 0, s.b>>>(buf);
 }
 void query_succeeded(float *buf) {
