@@ -93,6 +93,15 @@ void havocOutParameters(Context &context, const Call &call, const models::Functi
   }
 }
 
+/// A stream that was created in view, and that unseen code never got, is in no unseen capture.
+Value captureStatus(Values &values, Captures &captures, Value stream) {
+  if (captures.isCapturing(stream))
+    return values.constant(1);
+  if (values.kind(stream) == Kind::Object && !values.traits(stream).hasEscaped)
+    return {};
+  return values.named(Kind::Apply, "capturing", {stream});
+}
+
 bool needsDecision(Key key) {
   constexpr Key Decisive[] = {Key::When,      Key::Handle, Key::Pointer,   Key::Stream,
                               Key::ForStream, Key::Event,  Key::Signal,    Key::NonBlocking,
@@ -234,9 +243,7 @@ void ModelledCall::apply() {
     return endCapture();
   case EffectKind::CaptureStatus:
     return operands.assign(*effect.find(Key::Out),
-                           captures.isCapturing(*operation().stream)
-                               ? values.constant(1)
-                               : values.named(Kind::Apply, "capturing", {*operation().stream}));
+                           captureStatus(values, captures, *operation().stream));
   case EffectKind::ExchangeCaptureMode:
     return operands.assign(*effect.find(Key::Target),
                            captures.exchangeThreadMode(value(Key::Target)));

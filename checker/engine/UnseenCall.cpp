@@ -220,7 +220,10 @@ private:
       return;
     }
     Value result;
-    if (context.recording) {
+    // The answer of a predicate that was skipped is a guess, not an input.
+    if (context.recording ||
+        (type.kind == TypeKind::Bool && call.callee && call.callee->hasBody() &&
+         (!call.details || !call.details->isVirtual))) {
       result = values.blurred();
     } else if (program.isStatus(call.resultType)) {
       result = values.fresh(Kind::Status);
