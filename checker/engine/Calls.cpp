@@ -184,8 +184,9 @@ std::optional<uint64_t> Interpreter::budgetFor(const Call &call, const State &st
     return std::min(remaining, 10 * PlainCallBudget);
   if (coverage.tooCostly.contains(call.calleeId))
     return std::nullopt;
-  // A constructor only computes, but what it stores may be a handle.
-  if (isPlain && call.callee->kind == ir::Function::Kind::Constructor)
+  // These only compute, but a constructor may store a handle and a lambda may choose among some.
+  if (isPlain && (call.callee->kind == ir::Function::Kind::Constructor ||
+                  call.callee->kind == ir::Function::Kind::Lambda))
     return std::min(remaining, 4 * PlainCallBudget);
   return std::min(remaining,
                   isPlain ? PlainCallBudget : std::max(LeastCallBudget, remaining * 2 / 3));

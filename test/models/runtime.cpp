@@ -1,4 +1,6 @@
 // streamtidy::rt draws the same findings when its code is read as when it is modelled.
+// RUN: %streamtidy %s -- -std=c++17 -I%{source}/runtime/include \
+// RUN:   | FileCheck %s --implicit-check-not=warning:
 // RUN: %streamtidy %s -- -std=c++17 -isystem %{source}/runtime/include \
 // RUN:   | FileCheck %s --implicit-check-not=warning:
 #include <streamtidy/rt.hpp>
