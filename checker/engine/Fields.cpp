@@ -26,6 +26,8 @@ void FieldFacts::noteStore(FieldKey key, FieldFact stored) {
   fact.blocking = agree(fact.blocking, stored.blocking);
   if (fact.space != stored.space)
     fact.space = Space::Unknown;
+  if (fact.streamDistance != stored.streamDistance)
+    fact.streamDistance = 0;
 }
 
 std::optional<FieldFact> FieldFacts::lookup(FieldKey key) const {
@@ -120,6 +122,32 @@ FieldFact Fields::consult(Value address) {
     return {};
   const std::optional<FieldFact> fact = answers.try_emplace(*key, facts.lookup(*key)).first->second;
   return fact.value_or(FieldFact{.blocking = key->isGlobal ? Blocking::Unclear : Blocking::Either});
+}
+
+void Fields::noteStreamOfHandle(Value handle, std::optional<Value> stream) {
+  std::optional<FieldKey> key = keyOf(handle);
+  if (!key)
+    return;
+  key->isHandlesStream = true;
+  // The elements of an array share a key, so only plain fields can be told apart.
+  const bool arePlain = stream && fieldsAt.contains(handle.id) && fieldsAt.contains(stream->id) &&
+                        !program.type(program.module.fields[key->id].type).isAggregate();
+  const auto distance = arePlain ? values.asConstant(values.subtract(*stream, handle)) : 0;
+  facts.noteStore(*key, {.streamDistance = distance.value_or(0),
+                         .streamField = arePlain ? fieldsAt.lookup(stream->id) : ir::None});
+}
+
+std::optional<Value> Fields::streamFieldOfHandle(Value handle) {
+  std::optional<FieldKey> key = keyOf(handle);
+  if (!key)
+    return std::nullopt;
+  key->isHandlesStream = true;
+  const std::optional<FieldFact> fact = answers.try_emplace(*key, facts.lookup(*key)).first->second;
+  if (!fact || fact->streamDistance == 0)
+    return std::nullopt;
+  const Value stream = values.add(handle, fact->streamDistance);
+  noteField(stream, fact->streamField);
+  return stream;
 }
 
 std::optional<int64_t> Fields::bytesLeftInField(Value address) const {

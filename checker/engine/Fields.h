@@ -16,12 +16,15 @@ struct FieldKey {
   uint32_t id = ir::None;
   bool isGlobal = false;
   uint8_t depth = 0; ///< How many pointers lie between it and the address, as in a vector.
+  bool isHandlesStream = false; ///< Not the field, but the stream of the library handle in it.
   auto operator<=>(const FieldKey &) const = default;
 };
 
 struct FieldFact {
   Blocking blocking = Blocking::Either;
   Space space = Space::Unknown;
+  int64_t streamDistance = 0; ///< From a handle's field to the one with its stream; 0 for none.
+  ir::FieldId streamField = ir::None;
   bool operator==(const FieldFact &) const = default;
 };
 
@@ -48,6 +51,11 @@ public:
   std::optional<FieldKey> keyOf(Value address) const;
   /// What is known of a pointer that is read from unknown memory at the address.
   FieldFact consult(Value address);
+  /// The library handle in the field at `handle` was given a stream, which the same object may
+  /// hold.
+  void noteStreamOfHandle(Value handle, std::optional<Value> stream);
+  /// The field whose stream that handle was given, if every visible call agrees on one.
+  std::optional<Value> streamFieldOfHandle(Value handle);
   /// The bytes from the address to the end of its field.
   std::optional<int64_t> bytesLeftInField(Value address) const;
   /// Whether the two may be the same element of one array.

@@ -100,7 +100,49 @@ Value Operands::read(Result result) {
   const bool isUnset = place.kind == Kind::Hidden && !place.terms.empty() &&
                        values.kind(loaded) == Kind::Initial &&
                        values[loaded].operand(0) == result.value;
-  return isUnset ? values.blurred() : loaded;
+  return isUnset ? unsetState(result.value) : loaded;
+}
+
+/// The handle, if the place is `state(stream, handle)`.
+std::optional<Value> Operands::handleOfStream(Value place) {
+  if (values.kind(place) != Kind::Hidden || values[place].terms.size() != 1)
+    return std::nullopt;
+  const Value handle = values[place].operand(0);
+  return place == Storage(context, state).hidden("stream", {handle}) ? std::optional(handle)
+                                                                     : std::nullopt;
+}
+
+/// Where the value was read from, and where it has been stored.
+llvm::SmallVector<Value, 2> Operands::placesOf(Value value) const {
+  llvm::SmallVector<Value, 2> places;
+  if (values.kind(value) == Kind::Initial)
+    places.push_back(values[value].operand(0));
+  for (const Memory::Entry &object : state.memory.objects())
+    for (const Cell &cell : *object.cells)
+      if (cell.value == value && !cell.isMirror && values.kind(object.base) != Kind::Hidden)
+        places.push_back(values.add(values.add(object.base, cell.variable), cell.offset));
+  return places;
+}
+
+void Operands::noteStreamOfHandle(Value handle, Value stream) {
+  const auto streamPlaces = placesOf(stream);
+  for (const Value field : placesOf(handle)) {
+    const auto *beside = llvm::find_if(
+        streamPlaces, [&](Value place) { return values.base(place) == values.base(field); });
+    context.fields.noteStreamOfHandle(field, beside == streamPlaces.end() ? std::nullopt
+                                                                          : std::optional(*beside));
+  }
+}
+
+/// A method that is checked alone remembers which member's stream its class gives to a handle.
+Value Operands::unsetState(Value place) {
+  if (const std::optional<Value> handle = handleOfStream(place);
+      handle && values.kind(*handle) == Kind::Initial && !state.memory.find(place))
+    if (const auto field = context.fields.streamFieldOfHandle(values[*handle].operand(0)))
+      if (const Value stream = Storage(context, state).load(*field);
+          values.kind(stream) == Kind::Initial && values[stream].operand(0) == *field)
+        return stream;
+  return values.blurred();
 }
 
 int64_t Operands::elementSize(const Expression &container) {
@@ -239,6 +281,10 @@ void Operands::assign(const Expression &place, Value value) {
     return;
   }
   const Result target = evaluate(place);
+  // The 0 that every new handle starts with says nothing about the stream that it gets next.
+  if (const std::optional<Value> handle = handleOfStream(target.value);
+      handle && (value != Value{} || values.kind(*handle) != Kind::Object))
+    noteStreamOfHandle(*handle, value);
   if (target.isPlace)
     Storage(context, state)
         .store(target.value, value,

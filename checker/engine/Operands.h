@@ -35,6 +35,10 @@ private:
   Result evaluateMember(const models::Expression &expression);
   Value evaluateOperator(const models::Expression &expression);
   int64_t elementSize(const models::Expression &container);
+  std::optional<Value> handleOfStream(Value place);
+  llvm::SmallVector<Value, 2> placesOf(Value value) const;
+  void noteStreamOfHandle(Value handle, Value stream);
+  Value unsetState(Value place);
   Value read(Result result);
   /// The record that the result is or points to.
   Result object(Result result);

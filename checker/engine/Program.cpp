@@ -18,7 +18,10 @@ using TypeKind = ir::Type::Kind;
 
 uint8_t abilitiesOf(const models::Effect &effect) {
   switch (effect.kind) {
-  case EffectKind::Set:
+  case EffectKind::Set: {
+    const models::Expression &target = *effect.find(models::Key::Target);
+    return target.kind == models::Expression::Kind::State && target.name == "stream" ? UsesCuda : 0;
+  }
   case EffectKind::Keep:
   case EffectKind::Unseen:
   case EffectKind::HostAccess:

@@ -125,7 +125,7 @@ private:
         changed.push_back(object.base);
     }
     for (const Value place : changed)
-      storage.discard(place);
+      storage.store(place, values.blurred());
     const bool takesStream = llvm::any_of(llvm::seq(call.arguments.size()), [&](size_t index) {
       return program.isStreamWrapper(call.argumentType(index));
     });
