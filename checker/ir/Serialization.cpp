@@ -95,7 +95,10 @@ private:
   template <Number T> void read(T &number) {
     const char *error = nullptr;
     unsigned length = 0;
-    number = T(llvm::decodeSLEB128(rest.bytes_begin(), &length, rest.bytes_end(), &error));
+    // The decoder shifts past 64 bits on anything longer.
+    constexpr size_t LongestNumber = 10;
+    const llvm::StringRef bytes = rest.take_front(LongestNumber);
+    number = T(llvm::decodeSLEB128(bytes.bytes_begin(), &length, bytes.bytes_end(), &error));
     hasFailed |= error != nullptr;
     rest = rest.substr(length);
   }

@@ -120,12 +120,20 @@ functions:
   - name: streamtidy::rt::Kernel::launch
     effects: {enqueue: {stream: arg0, outputs: "*"}}
 
+  # A resource's word 1 is its pool. Without one, a free waits for every stream.
+  - name: streamtidy::rt::MemoryResource::plain
+    effects: {set: {target: "result[1]", value: 0}}
+
   # A buffer remembers its `first` stream and one `other`. With more, `other` is unknown, and a wait
   # for it follows everything.
   - name: streamtidy::rt::DeviceBuffer::DeviceBuffer
     parameters: [streamtidy::rt::MemoryResource, ...]
     effects:
-      - allocate: {out: "this[0]", bytes: arg1 * element_size(this), memory: pool, stream: arg2, cached: true}
+      - allocate: {when: "!certainly(arg0[1] == 0)", out: "this[0]", bytes: arg1 * element_size(this),
+                   memory: pool, stream: arg2, cached: true}
+      - allocate: {when: "certainly(arg0[1] == 0)", out: "this[0]", bytes: arg1 * element_size(this),
+                   memory: device, cached: true}
+      - set: {target: "state(plain, this[0])", value: "certainly(arg0[1] == 0)"}
       - set: {target: "this[1]", value: arg1}
       - set: {target: "state(first, this[0])", value: arg2}
       - set: {target: "state(other, this[0])", value: arg2}
@@ -180,11 +188,13 @@ functions:
     effects:
       - wait: {when: "!certainly(this[0] == 0) && !capturing(state(first, this[0])) && !capturing(state(other, this[0]))",
                stream: "state(first, this[0])", for-stream: "state(other, this[0])"}
+      - host-wait: {when: "certainly(state(plain, this[0])) && !capturing(state(first, this[0]))", always: true}
       - free: {pointer: "this[0]", stream: "state(first, this[0])", cached: true}
   - name: streamtidy::rt::DeviceBuffer::operator=
     effects:
       - wait: {when: "!certainly(this[0] == 0) && !capturing(state(first, this[0])) && !capturing(state(other, this[0]))",
                stream: "state(first, this[0])", for-stream: "state(other, this[0])"}
+      - host-wait: {when: "certainly(state(plain, this[0])) && !capturing(state(first, this[0]))", always: true}
       - free: {pointer: "this[0]", stream: "state(first, this[0])", cached: true}
       - set: {target: "this[0]", value: "arg0[0]"}
       - set: {target: "this[1]", value: "arg0[1]"}

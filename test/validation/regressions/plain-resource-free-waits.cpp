@@ -1,6 +1,5 @@
 // Memory from a plain resource is freed by a call that waits for every stream.
 // RUN: %streamtidy %s -- %{models} | %{silent}
-// XFAIL: *
 
 #include <streamtidy/rt.hpp>
 namespace rt = streamtidy::rt;
