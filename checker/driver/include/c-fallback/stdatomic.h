@@ -1,5 +1,5 @@
-// Clang's stdatomic.h defers to any other on the path, and GCC's does not parse with Clang. This one
-// stands before GCC's, and sends the question back as a freestanding build would ask it.
+// Clang's stdatomic.h defers to any other on the path, and GCC's does not parse with Clang. This
+// one stands before GCC's, and sends the question back as a freestanding build would ask it.
 
 #undef __CLANG_STDATOMIC_H
 #pragma push_macro("__STDC_HOSTED__")
