@@ -13,7 +13,7 @@ namespace {
 
 constexpr unsigned DeepestCall = 48;
 /// For a callee that only computes; ten times that while it might touch memory in use.
-constexpr uint64_t PlainCallBudget = 2000;
+constexpr uint64_t PlainCallBudget = 4000;
 constexpr uint64_t LeastCallBudget = 20'000;
 constexpr uint64_t KernelBudget = 4000;
 /// For all the kernels that one entry point launches.
