@@ -140,8 +140,10 @@ private:
     const FunctionSet bases = withOverridden(a);
     if (llvm::any_of(withOverridden(b), [&](ir::FunctionId id) { return bases.contains(id); }))
       return "override";
+    // A guard against self-assignment says nothing of the assignments from other types.
     if (program.function(a).name == program.function(b).name &&
-        program.function(a).kind != ir::Function::Kind::Lambda)
+        program.function(a).kind != ir::Function::Kind::Lambda &&
+        !program.function(a).name.ends_with("operator="))
       return "overload";
     const auto isEntryOfTable = [&](ir::FunctionId id) {
       return program.info(id).isAddressTaken && !program.info(id).hasCaller;
