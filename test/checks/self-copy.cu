@@ -179,8 +179,9 @@ struct Words {
 };
 
 Words &Words::operator=(const Words &other) {
-  if (this != &other && data != other.data)
-    std::memcpy(data, other.data, 64);
+  if (this == &other)
+    return *this;
+  std::memcpy(data, other.data, 64);
   return *this;
 }
 
