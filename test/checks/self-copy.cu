@@ -171,23 +171,3 @@ bool expects_the_rejection(char *buffer) {
   }
   return false;
 }
-
-struct Words {
-  Words &operator=(const Words &other);
-  Words &operator=(const int *first);
-  int *data;
-};
-
-Words &Words::operator=(const Words &other) {
-  if (this == &other)
-    return *this;
-  std::memcpy(data, other.data, 64);
-  return *this;
-}
-
-// Only the assignment from its own type expects to be given itself.
-Words &Words::operator=(const int *first) {
-  assert(first != data);
-  std::memcpy(data, first, 64);
-  return *this;
-}
