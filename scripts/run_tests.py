@@ -56,7 +56,7 @@ def run_suite(command: Callable[[Path], Command]) -> Tally:
     return tally
 
 
-def run_linter(command: Command) -> bool:
+def run_quietly(command: Command) -> bool:
     result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(f"FAILED: {command[0]}\n{result.stdout}{result.stderr}", flush=True)
@@ -66,7 +66,7 @@ def run_linter(command: Command) -> bool:
 def run_linters(commands: list[Command]) -> Tally:
     """Each command counts as one test."""
     with ThreadPoolExecutor(JOBS) as pool:
-        return Counter("passed" if ok else "failed" for ok in pool.map(run_linter, commands))
+        return Counter("passed" if ok else "failed" for ok in pool.map(run_quietly, commands))
 
 
 def lit(build: Path) -> Tally:
@@ -76,6 +76,16 @@ def lit(build: Path) -> Tally:
 def ctest(build: Path) -> Tally:
     options = ["--output-on-failure", "--progress", f"-j{JOBS}", "--test-dir", str(build)]
     return run_suite(lambda report: ["ctest", *options, "--output-junit", report])
+
+
+def sanitize(build: Path) -> Tally:
+    """The runtime's tests on the simulator, under ASan and UBSan. GCC brings their libraries."""
+    folder = build / "sanitized-runtime"
+    options = ["-GNinja", "-DCMAKE_CXX_COMPILER=g++", "-DSTREAMTIDY_RT_SANITIZE=ON"]
+    configure: Command = ["cmake", "-S", ROOT / "runtime", "-B", folder, *options]
+    if not (run_quietly(configure) and run_quietly(["cmake", "--build", folder])):
+        return Counter(failed=1)
+    return ctest(folder)
 
 
 def lint(build: Path) -> Tally:
@@ -102,14 +112,14 @@ def reformat(_: Path) -> Tally:
 
 
 def main() -> int:
-    steps = {"lit": lit, "ctest": ctest, "lint": lint, "format": reformat}
+    steps = {"lit": lit, "ctest": ctest, "sanitize": sanitize, "lint": lint, "format": reformat}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
     parser.add_argument("--only", choices=steps, action="append")
     arguments = parser.parse_args()
 
     total: Tally = Counter()
-    for name in arguments.only or ["lit", "ctest", "lint"]:
+    for name in arguments.only or ["lit", "ctest", "sanitize", "lint"]:
         print(f"== {name}", flush=True)
         start = time.monotonic()
         tally = steps[name](arguments.build.resolve())

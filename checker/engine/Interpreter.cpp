@@ -193,6 +193,11 @@ Value Interpreter::load(Site site, Value address, State &state) {
   Values &values = context.values;
   const ir::TypeId type = site.instruction->type;
   const Value size = values.constant(context.program.type(type).size);
+  // A parameter that was read through is not null, whatever later tests it.
+  if (const Value base = values.base(address);
+      values.traits(base).isParameter && values.traits(base).isPointer && !context.recording)
+    if (state.constraints.range(values, base).high > 0)
+      (void)state.constraints.assume(values, base, true);
   if (site.instruction->isVolatile && !context.recording) {
     // Polling a flag is a wait for whatever sets it.
     Streams streams(context, state);

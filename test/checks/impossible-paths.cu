@@ -224,3 +224,18 @@ cudaError_t a_releasing_helper_fails(int device) {
     return status;
   return freeOnDevice(buffer, device);
 }
+
+struct Plan {
+  size_t bytes;
+};
+
+cudaError_t a_pointer_that_was_read_is_not_null(const Plan *plan) {
+  void *buffer;
+  if (cudaError_t status = cudaMalloc(&buffer, plan->bytes))
+    return status;
+  const cudaError_t status = cudaMemset(buffer, 0, 4);
+  if (status != cudaSuccess && !plan)
+    return status;
+  cudaFree(buffer);
+  return status;
+}
