@@ -59,7 +59,9 @@ Capture *Captures::begin(const Operation &operation, Value mode, Value status) {
                   .isRelaxed = state.constraints.range(values, mode).contains(RelaxedMode),
                   .streams = {stream}};
   if (Streams(context, state).isLegacy(stream)) {
-    report(Violation::BeginOnLegacy, capture, operation.site);
+    // What chose the stream came before the capture.
+    if (!restsOnGuess(context, state.constraints))
+      report(Violation::BeginOnLegacy, capture, operation.site);
     return nullptr;
   }
   return &state.captures.emplace_back(std::move(capture));

@@ -30,10 +30,11 @@ End classify(Space space, std::optional<bool> isOnDevice) {
     return End::Managed;
   if (space == Space::Pinned)
     return End::Pinned;
-  if (space == Space::Device || space == Space::Pool || isOnDevice == true)
-    return End::Device;
+  // Code that picks the direction by asking where a pointer lies never calls this a device's.
   if (isPageable(space))
     return End::Pageable;
+  if (space == Space::Device || space == Space::Pool || isOnDevice == true)
+    return End::Device;
   return isOnDevice ? End::SomeHost : End::Anywhere;
 }
 

@@ -154,10 +154,13 @@ void Streams::link(Value from, Value to, bool isCaptured) {
 void Streams::record(const Operation &operation, Value event) {
   const Value stream = *operation.stream;
   joinImplicitly(stream);
+  // A captured record does not run now, so the event goes on following what it did.
+  const bool isCaptured = Captures(context, state).holding(stream);
   if (!values.is(event, Vague))
     for (Access &access : state.pending)
-      llvm::erase(access.followers, event);
-  link(stream, event, Captures(context, state).holding(stream));
+      if (!isCaptured || access.use->capture)
+        llvm::erase(access.followers, event);
+  link(stream, event, isCaptured);
   context.lastRecords[event] = operation;
 }
 

@@ -27,6 +27,7 @@ public:
       withhold();
     changeArguments();
     makeResult();
+    doubtReturnedStreams();
   }
 
 private:
@@ -246,6 +247,29 @@ private:
     state.returned = call.destination ? Value{} : result;
     if (call.destination)
       storage.copy(*call.destination, result, values.constant(type.size));
+  }
+
+  void blurStreamsIn(Value object, ir::TypeId type) {
+    if (program.isStream(type))
+      storage.store(object, values.blurred(), type);
+    for (ir::FieldId id : program.type(type).fields) {
+      const ir::Field &field = program.module.fields[id];
+      blurStreamsIn(values.add(object, field.offset), field.type);
+    }
+  }
+
+  /// A stream in what the callee returns or constructs may be one that it was given.
+  void doubtReturnedStreams() {
+    if (context.recording || llvm::none_of(llvm::seq(call.arguments.size()), [&](size_t index) {
+          return program.isStream(call.argumentType(index));
+        }))
+      return;
+    if (call.destination)
+      blurStreamsIn(*call.destination, call.resultType);
+    else if (program.isStream(call.resultType))
+      state.returned = values.blurred();
+    else if (call.callee && call.callee->kind == ir::Function::Kind::Constructor)
+      blurStreamsIn(argument(0), program.type(call.argumentType(0)).element);
   }
 
   Context &context;

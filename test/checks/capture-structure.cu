@@ -348,3 +348,32 @@ void unseen_work_then_synchronize(cudaGraph_t *graph, cudaStream_t stream) {
   cudaStreamSynchronize(stream);
   cudaStreamEndCapture(stream, graph);
 }
+
+// A captured record does not run, so the event still stands for the copy before the capture.
+static void download(const Streams &s, float *host, const float *device, unsigned flags) {
+  cudaMemcpyAsync(host, device, Bytes, ToHost, s.a);
+  cudaEventRecordWithFlags(s.done, s.a, flags);
+}
+static void captureDownload(const Streams &s, float *host, const float *device) {
+  cudaGraph_t graph;
+  cudaStreamBeginCapture(s.a, ThreadLocal);
+  download(s, host, device, cudaEventRecordExternal);
+  cudaStreamEndCapture(s.a, &graph);
+}
+float runs_then_captures(const float *device) {
+  Streams s;
+  float *host = pinnedFloats();
+  download(s, host, device, 0);
+  captureDownload(s, host, device);
+  cudaEventSynchronize(s.done);
+  return host[0];
+}
+float records_only_in_the_capture(const float *device) {
+  Streams s;
+  float *host = pinnedFloats();
+  cudaMemcpyAsync(host, device, Bytes, ToHost, s.a);
+  captureDownload(s, host, device);
+  cudaEventSynchronize(s.done);
+  // CHECK: :[[@LINE+1]]:{{.*}} warning: 'host' is read by the host
+  return host[0];
+}

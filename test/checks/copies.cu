@@ -234,3 +234,21 @@ void array_rows_apart(cudaArray_t array, const float *host) {
   cudaMemcpy2DToArrayAsync(array, 0, 0, host, Bytes, Bytes, 1, ToDevice, s.a);
   cudaMemcpy2DToArrayAsync(array, 0, 1, host, Bytes, Bytes, 1, ToDevice, s.b);
 }
+
+// The direction is picked by a question that cannot be answered here, but the memory is pageable.
+bool isOnDevice(const void *pointer);
+static void copyAnywhere(float *to, const float *from, cudaStream_t stream) {
+  cudaMemcpyAsync(to, from, Bytes, isOnDevice(to) ? OnDevice : ToHost, stream);
+}
+float pageable_whatever_the_direction(const float *device, cudaStream_t stream) {
+  float *host = new float[N];
+  copyAnywhere(host, device, stream);
+  // STRICT: :[[@LINE+1]]:{{.*}} warning: 'host' is read by the host
+  return host[0];
+}
+float pinned_whatever_the_direction(const float *device, cudaStream_t stream) {
+  float *host = pinnedFloats();
+  copyAnywhere(host, device, stream);
+  // CHECK: :[[@LINE+1]]:{{.*}} warning: 'host' is read by the host
+  return host[0];
+}

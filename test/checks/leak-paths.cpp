@@ -398,3 +398,15 @@ bool context_takes_its_memory_along(CUdevice device) {
   cuCtxDestroy(context);
   return true;
 }
+
+// Formatting is no step that can fail, whatever its helper tests.
+static void describe(int number) {
+  if (snprintf(nullptr, 0, "%d", number) + 1 <= 0)
+    throw number;
+}
+void formats_a_message(int number) {
+  cudaEvent_t event;
+  cudaEventCreate(&event);
+  describe(number);
+  cudaEventDestroy(event);
+}

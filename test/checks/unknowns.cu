@@ -193,3 +193,31 @@ void unseen_predicate_may_repeat_itself(float *buf) {
     s.order(s.b, s.a);
   fill<<<1, N, 0, s.a>>>(buf);
 }
+
+// An unseen function may hand back the stream that it was given.
+struct Placement {
+  int device;
+  cudaStream_t stream;
+};
+struct Lane {
+  explicit Lane(cudaStream_t stream);
+  cudaStream_t stream;
+};
+Placement placementOn(cudaStream_t stream);
+Placement placementOf(int device);
+cudaStream_t orDefault(cudaStream_t stream);
+void stream_comes_back(float *buf, cudaStream_t stream) {
+  const Placement placement = placementOn(stream);
+  const Lane lane(stream);
+  const cudaStream_t chosen = orDefault(stream);
+  fill<<<1, N, 0, placement.stream>>>(buf);
+  fill<<<1, N, 0, lane.stream>>>(buf);
+  fill<<<1, N, 0, chosen>>>(buf);
+  fill<<<1, N, 0, stream>>>(buf);
+}
+void stream_comes_from_elsewhere(float *buf, cudaStream_t stream) {
+  const Placement placement = placementOf(0);
+  fill<<<1, N, 0, placement.stream>>>(buf);
+  // CHECK: :[[@LINE+1]]:3: warning: 'buf' is written on stream 'stream'
+  fill<<<1, N, 0, stream>>>(buf);
+}

@@ -156,3 +156,15 @@ int main(int argc, char **argv) {
     cudaSetDevice(device);
   return 0;
 }
+
+// A flag that is copied from a variable which only ever holds a constant.
+void inspect(const int *value);
+void copies_constant_into_flag(CUstream stream) {
+  int limit = 1;
+  inspect(&limit);
+  int isSet = limit;
+  if (stream == (CUstream)7)
+    isSet = limit;
+  if (isSet)
+    cuStreamSynchronize(stream);
+}

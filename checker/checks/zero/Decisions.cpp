@@ -92,9 +92,9 @@ std::optional<Term> Decisions::sourceOfFlag(VariableId flag) {
     return entry->second;
   std::optional<Term> found;
   for (const Definition &definition : flow.definitions(flag)) {
-    if (definition.source.kind == Term::Kind::Constant || definition.input)
-      continue;
     const Term condition = flow.canonical(definition.source).truth(definition.site);
+    if (condition.kind == Term::Kind::Constant || definition.input)
+      continue;
     // A copy of a handle in an integer is not a flag, and neither is one with two meanings.
     const bool isCopy = definition.source.isValue() && flow.role(condition.variable) != Role::None;
     const std::optional<Term> test = isCopy ? std::nullopt : resolve(condition);

@@ -79,3 +79,7 @@ functions:
   - name: [printf, fprintf, __printf_chk, __fprintf_chk, fflush, std::flush, std::basic_ostream::flush,
            std::basic_ostream::operator<<, std::operator<<]
     effects: []
+  # Only a malformed format gives a negative length, so that is no step that can fail.
+  - name: [snprintf, vsnprintf]
+    effects:
+      - set: {target: result, value: "stable(length, arg0, arg1, arg2) & 0x7fffffff"}
