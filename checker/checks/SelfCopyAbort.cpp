@@ -66,6 +66,27 @@ bool copiesElements(const ir::Function &function) {
   return engine::hasWord(engine::unqualified(function.name), {"copy", "assign", "transfer"});
 }
 
+/// `memcpy(&number, bytes, 4)` reads a value: a local variable is nobody's second buffer.
+bool copiesBuffers(const engine::Program &program, const ir::Function &function) {
+  std::vector<bool> isLocalAddress(function.registerCount);
+  const auto isLocal = [&](const ir::Operand &operand) {
+    return operand.kind == ir::Operand::Kind::Local ||
+           (operand.kind == ir::Operand::Kind::Register && isLocalAddress[operand.value]);
+  };
+  bool copies = false;
+  forEachInstruction(function, [&](const ir::Instruction &instruction) {
+    if (instruction.opcode == ir::Opcode::Move)
+      isLocalAddress[instruction.result] = isLocal(instruction.operands[0]);
+    if (!isCopy(program, function, instruction))
+      return;
+    const ir::FunctionId callee = directCallee(instruction);
+    const models::FunctionModel *model = callee == ir::None ? nullptr : program.info(callee).model;
+    copies |= !model || !model->has(models::Effect::Kind::HostCopy) ||
+              llvm::none_of(instruction.operands, isLocal);
+  });
+  return copies;
+}
+
 class SelfCopyCheckRun {
 public:
   SelfCopyCheckRun(const engine::Program &program, const SourceText &source, AnalysisResult &result)
@@ -237,14 +258,8 @@ void checkSelfCopies(const engine::Program &program, const SourceText &source,
     if (isUserCode(function) ? comparesAddresses(program, function)
                              : isLibraryComparison(program, function))
       comparing.insert(id);
-    if (!isUserCode(function))
-      continue;
-    if (copiesElements(function))
+    if (isUserCode(function) && (copiesElements(function) || copiesBuffers(program, function)))
       copying.insert(id);
-    forEachInstruction(function, [&](const ir::Instruction &instruction) {
-      if (isCopy(program, function, instruction))
-        copying.insert(id);
-    });
   }
   if (!comparing.empty() && !copying.empty())
     SelfCopyCheckRun(program, source, result).run(std::move(comparing), std::move(copying));

@@ -16,6 +16,8 @@ constexpr unsigned DeepestCall = 48;
 constexpr uint64_t PlainCallBudget = 4000;
 constexpr uint64_t LeastCallBudget = 20'000;
 constexpr uint64_t KernelBudget = 4000;
+/// After these, a kernel is taken to be too long for any arguments.
+constexpr unsigned MostOverruns = 3;
 /// For all the kernels that one entry point launches.
 constexpr uint64_t AllKernelsBudget = 1'000'000;
 
@@ -86,6 +88,8 @@ States Interpreter::runEntry(ir::FunctionId id, llvm::ArrayRef<Value> arguments,
 
 bool Interpreter::runDetached(ir::FunctionId id, llvm::ArrayRef<Value> arguments, Site site,
                               State state) {
+  if (coverage.overruns.lookup(id) == MostOverruns)
+    return false;
   if (detachedSteps > AllKernelsBudget) {
     context.hasSpentBudget = true;
     return false;
@@ -98,6 +102,7 @@ bool Interpreter::runDetached(ir::FunctionId id, llvm::ArrayRef<Value> arguments
                   .callee = &context.program.function(id),
                   .arguments = {arguments.begin(), arguments.end()}};
   const bool isComplete = invoke(body, std::move(state), start + KernelBudget).has_value();
+  coverage.overruns[id] += !isComplete;
   loopDepth = outerLoops;
   context.hasSpentBudget = hadSpentBudget;
   detachedSteps += std::exchange(context.steps, start) - start;

@@ -235,6 +235,7 @@ void Constraints::remember(const Values &values, Fact fact) {
 std::array<std::vector<Fact>, 2> Constraints::join(const Constraints &other) {
   std::array<std::vector<Fact>, 2> extra;
   std::vector<Fact> common;
+  common.reserve(std::min(known.size(), other.known.size()) + 1);
   auto mine = known.begin();
   auto theirs = other.known.begin();
   while (mine != known.end() || theirs != other.known.end()) {

@@ -13,6 +13,8 @@ struct Coverage {
   llvm::DenseSet<ir::FunctionId> entered;
   /// Their bodies outran a budget, and count as unseen from then on.
   llvm::DenseSet<ir::FunctionId> tooCostly;
+  /// How often each kernel or host function has outrun its budget.
+  llvm::DenseMap<ir::FunctionId, unsigned> overruns;
 };
 
 class Interpreter {

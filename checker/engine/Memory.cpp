@@ -29,7 +29,7 @@ public:
   }
 
   Cells run(const Cells &mine, const Cells &theirs) {
-    std::vector<std::pair<Value, int64_t>> edges;
+    llvm::SmallVector<std::pair<Value, int64_t>, 32> edges;
     for (const Cell &cell : llvm::concat<const Cell>(mine, theirs)) {
       edges.emplace_back(cell.variable, cell.offset);
       edges.emplace_back(cell.variable, cell.end());
@@ -37,6 +37,7 @@ public:
     llvm::sort(edges);
     edges.erase(llvm::unique(edges), edges.end());
     Cells joined;
+    joined.reserve(std::max(mine.size(), theirs.size()));
     for (size_t index = 0; index + 1 < edges.size(); ++index) {
       const auto [variable, offset] = edges[index];
       if (edges[index + 1].first != variable)
@@ -170,6 +171,7 @@ void Memory::write(Values &values, Value base, const Cell &cell) {
 void Memory::join(Values &values, const Memory &other,
                   llvm::function_ref<Value(Value, Value)> pick) {
   std::vector<Entry> joined;
+  joined.reserve(std::max(entries.size(), other.entries.size()));
   const auto joinObject = [&](const Entry *mine, const Entry *theirs) {
     const Entry &either = mine ? *mine : *theirs;
     const Space space = values.traits(either.base).space;

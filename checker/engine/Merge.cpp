@@ -77,6 +77,7 @@ private:
     if (mine.registers == theirs.registers)
       return;
     decltype(State::registers) merged;
+    merged.reserve(mine.registers.size() + theirs.registers.size());
     auto other = theirs.registers.begin();
     for (auto [reg, value] : mine.registers) {
       while (other != theirs.registers.end() && other->first < reg)
@@ -86,6 +87,16 @@ private:
     }
     merged.insert(merged.end(), other, theirs.registers.end());
     mine.registers = std::move(merged);
+  }
+
+  /// The guards of one state share most of their literals.
+  bool mayHoldOn(bool side, const Guard &guard) {
+    return llvm::all_of(guard, [&](Literal literal) {
+      const auto [entry, isNew] = possible[side].try_emplace(literal.choice.id * 2 + literal.side);
+      if (isNew)
+        entry->second = mayHold(context, side ? mine : theirs, literal);
+      return entry->second;
+    });
   }
 
   template <typename Item>
@@ -104,6 +115,7 @@ private:
     if (llvm::equal(ours, others, isTwin))
       return;
     std::vector<Item> merged;
+    merged.reserve(ours.size() + others.size());
     llvm::ArrayRef<Item> left = ours;
     llvm::ArrayRef<Item> right = others;
     while (!left.empty() || !right.empty()) {
@@ -119,8 +131,7 @@ private:
             continue;
           if (isShared)
             merged.push_back(item);
-          else if (item.guard.size() < LongestGuard &&
-                   mayHold(context, side ? mine : theirs, item.guard))
+          else if (item.guard.size() < LongestGuard && mayHoldOn(side, item.guard))
             merged.emplace_back(item).guard.push_back({choice(), side});
         }
       }
@@ -182,6 +193,7 @@ private:
   State &mine;
   State &theirs;
   std::optional<Value> madeChoice;
+  std::array<llvm::SmallDenseMap<uint32_t, bool, 32>, 2> possible;
 };
 
 /// While work is pending, a finding may have to name the call that threw.

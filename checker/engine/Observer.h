@@ -58,6 +58,8 @@ public:
 
   // For checks that run functions themselves. They may change the state.
   virtual bool followsErrorPaths() const { return false; }
+  /// If it does not, a kernel's body is not run, and only reads what it is given.
+  virtual bool followsKernels() const { return true; }
   virtual void beforeCall(Context &, const Call &, State &) {}
   /// Once for each path on which the call returns; the result is `State::returned`.
   virtual void afterCall(Context &, const Call &, State &) {}

@@ -220,14 +220,15 @@ void enqueueKernel(Interpreter &interpreter, State &state, const Launch &launch)
   const bool hasBody =
       kernel && kernel->hasBody() && kernel->parameters.size() == launch.arguments.size();
   bool isComplete = false;
-  if (hasBody) {
+  if (hasBody && context.observer.followsKernels()) {
     setUpIndices(context, state, launch, recording);
     const auto arguments =
         llvm::map_to_vector(launch.arguments, [](const Launch::Argument &a) { return a.value; });
     isComplete = runRecorded(interpreter, state, launch.operation.site, id, arguments, recording);
   }
+  const bool isInView = hasBody || (kernel && kernel->isOmitted);
   if (!isComplete)
-    addTouchesBySignature(context, state, launch, kernel, hasBody, recording.touches);
+    addTouchesBySignature(context, state, launch, kernel, isInView, recording.touches);
   // A kernel that updates a buffer atomically also sets it up and reads it in step with the others.
   for (Touch &touch : recording.touches)
     if (llvm::any_of(recording.touches, [&](const Touch &other) {
@@ -236,7 +237,7 @@ void enqueueKernel(Interpreter &interpreter, State &state, const Launch &launch)
       touch.mode = Mode::Atomic;
   // An unseen kernel that is named for it polls what the host then writes.
   const bool polls =
-      kernel && !hasBody && hasWord(unqualified(kernel->name), {"spin", "wait", "poll"});
+      kernel && !isInView && hasWord(unqualified(kernel->name), {"spin", "wait", "poll"});
   for (Touch &touch : recording.touches) {
     touch.isSignal |= polls;
     for (const Launch::Argument &argument : launch.arguments)

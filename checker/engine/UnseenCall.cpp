@@ -21,6 +21,8 @@ public:
         state(state), storage(context, state), shortName(unqualified(call.name)) {}
 
   void apply() {
+    if (call.callee && call.callee->isNoReturn)
+      return;
     if (context.recording)
       recordTouches();
     else

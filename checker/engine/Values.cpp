@@ -44,8 +44,8 @@ int64_t ceilDivide(int64_t dividend, int64_t divisor) {
 }
 
 Values::Values() {
-  allTraits.emplace_back();
-  constant(0);
+  allTraits.add({});
+  nodes.add({});
   zeroes = object(Space::Static);
 }
 
@@ -53,7 +53,7 @@ Traits &Values::editTraits(Value value) {
   Node &node = nodes[value.id];
   if (node.traits == 0) {
     node.traits = allTraits.size();
-    allTraits.emplace_back();
+    allTraits.add({});
   }
   return allTraits[node.traits];
 }
@@ -76,7 +76,7 @@ Value Values::intern(Node node) {
   for (uint64_t key = hash >> 2;; ++key) {
     const auto [entry, isNew] = interned.try_emplace(key, watermark());
     if (isNew) {
-      nodes.push_back(std::move(node));
+      nodes.add(std::move(node));
       return entry->second;
     }
     const Node &known = nodes[entry->second.id];
@@ -86,10 +86,11 @@ Value Values::intern(Node node) {
 }
 
 Value Values::constant(int64_t number) {
-  auto [entry, isNew] = constants.try_emplace(number, watermark());
-  if (isNew)
-    nodes.push_back({.number = number});
-  return entry->second;
+  const uint64_t slot = static_cast<uint64_t>(number) + smallConstants.size() / 8;
+  Value &known = slot < smallConstants.size() ? smallConstants[slot] : constants[number];
+  if (known == Value{} && number != 0)
+    known = fresh(Kind::Constant, 0, number);
+  return known;
 }
 
 std::optional<int64_t> Values::asConstant(Value value) const {
@@ -99,7 +100,7 @@ std::optional<int64_t> Values::asConstant(Value value) const {
 
 Value Values::fresh(Kind kind, uint8_t flags, int64_t number) {
   const Value value = watermark();
-  nodes.push_back({.kind = kind, .flags = flags, .number = number});
+  nodes.add({.kind = kind, .flags = flags, .number = number});
   return value;
 }
 

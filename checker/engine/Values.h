@@ -6,6 +6,7 @@
 #pragma once
 
 #include "engine/Site.h"
+#include "engine/Table.h"
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/DenseMap.h>
@@ -15,6 +16,7 @@
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 
+#include <array>
 #include <deque>
 #include <unordered_map>
 
@@ -207,9 +209,10 @@ private:
   Value rebuild(const Node &node, llvm::ArrayRef<Value> operands);
   bool isCertainlyNonZero(Value value) const;
 
-  std::deque<Node> nodes;
-  std::deque<Traits> allTraits;
+  Table<Node> nodes;
+  Table<Traits> allTraits;
   llvm::DenseMap<uint64_t, Value> interned;
+  std::array<Value, 1024> smallConstants; ///< 0 for those not made yet.
   std::unordered_map<int64_t, Value> constants;
   llvm::DenseMap<uint32_t, Affine> affines;
   Value zeroes;

@@ -80,6 +80,7 @@ private:
   };
 
   bool followsValues() const override { return true; }
+  bool followsKernels() const override { return false; }
   void beforeCall(engine::Context &, const engine::Call &call, State &state) override;
   void afterCall(engine::Context &, const engine::Call &call, State &state) override;
   void afterInstruction(engine::Context &, engine::Site site, llvm::ArrayRef<Value> operands,

@@ -99,6 +99,7 @@ private:
   enum Progress : uint8_t { HasRead = 1, HasTested = 2, MajorIsNext = 4, MinorIsNext = 8 };
 
   bool followsValues() const override { return true; }
+  bool followsKernels() const override { return false; }
   void beforeCall(engine::Context &, const engine::Call &call, State &state) override;
   void afterCall(engine::Context &, const engine::Call &call, State &state) override;
   void afterInstruction(engine::Context &, engine::Site site, llvm::ArrayRef<Value> operands,
