@@ -7,14 +7,17 @@
 
 namespace clang {
 class ASTContext;
+class CompilerInstance;
 } // namespace clang
 
 namespace streamtidy::driver {
 
-ir::Module lowerUnit(clang::ASTContext &context);
+/// `compiler` is null where the host program keeps it to itself.
+ir::Module lowerUnit(clang::ASTContext &context, clang::CompilerInstance *compiler);
 
 /// The findings that no NOLINT covers, for a host that reports them itself.
-llvm::Expected<std::vector<Finding>> checkAst(clang::ASTContext &context, const Settings &settings,
-                                              report::Sources &sources);
+llvm::Expected<std::vector<Finding>> checkAst(clang::ASTContext &context,
+                                              clang::CompilerInstance *compiler,
+                                              const Settings &settings, report::Sources &sources);
 
 } // namespace streamtidy::driver

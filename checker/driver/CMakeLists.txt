@@ -14,10 +14,12 @@ streamtidy_library(driver
   SOURCES
     Analyzer.cpp
     AstChecks.cpp
+    CommonHeaders.cpp
     Config.cpp
     Database.cpp
     Embedded.cpp
     Execute.cpp
+    Hoisting.cpp
     Includes.cpp
     Inputs.cpp
     Jobs.cpp
@@ -36,6 +38,7 @@ streamtidy_library(driver
     Support.cpp
     Toolkit.cpp
     Translate.cpp
+    Twins.cpp
     UnitCache.cpp
     WholeProgram.cpp
     CheckPages.inc

@@ -18,10 +18,6 @@ namespace {
 namespace fs = llvm::sys::fs;
 using llvm::sys::Process;
 
-bool isDisabled(llvm::StringRef shortcut) {
-  return llvm::StringRef(Process::GetEnv("STREAMTIDY_DISABLE").value_or("")).contains(shortcut);
-}
-
 ForeignIr foreignIrPolicy() {
   std::string value = Process::GetEnv("STREAMTIDY_REUSE_IR").value_or("");
   if (value.empty() || value == "0")
@@ -74,7 +70,7 @@ private:
   bool isTemporary = false;
 };
 
-enum class Route : uint8_t { StoredModule, SharedHeaders, FullParse };
+enum class Route : uint8_t { StoredModule, SharedHeaders, FullParse, RefusedHoisting };
 
 struct Reply {
   Outcome outcome;
@@ -104,11 +100,14 @@ public:
           return error;
     sortLongestFirst(pending);
 
-    SharedHeaders headers(workspace.headers(), files, parseOptions);
-    if (!isDisabled("shared-headers") && workspace.headers().isWritable())
-      prepareHeaders(headers, pending);
-    // A crash may be the fault of a precompiled header, so it gets a second try without one.
-    runTasks(runTasks(pending, &headers), nullptr);
+    // What fails with hoisted headers, or crashes with any precompiled one, gets another try.
+    std::vector<size_t> left = pending;
+    if (!isDisabled("shared-headers") && workspace.headers().isWritable()) {
+      if (!isDisabled("hoisting"))
+        left = runWithHeaders(left, Placement::Hoisted);
+      left = runWithHeaders(left, Placement::InPlace);
+    }
+    runTasks(left, nullptr);
 
     if (linksPrograms) {
       progress.show(plan.tasks.size(), plan.tasks.size(), "linking and checking");
@@ -153,24 +152,30 @@ private:
     llvm::stable_sort(pending, [&](size_t a, size_t b) { return sizes[a] > sizes[b]; });
   }
 
-  void prepareHeaders(SharedHeaders &headers, llvm::ArrayRef<size_t> pending) {
+  std::vector<size_t> runWithHeaders(llvm::ArrayRef<size_t> pending, Placement placement) {
     using Eagerness = SharedHeaders::Eagerness;
-    auto toParse = llvm::filter_to_vector(pending, [&](size_t index) { return !entries[index]; });
+    std::vector<const Unit *> toParse;
+    for (size_t index : pending)
+      if (!entries[index])
+        toParse.push_back(&plan.tasks[index].unit);
+    SharedHeaders headers(workspace.headers(), files, scanner, parseOptions);
+    if (placement == Placement::Hoisted)
+      headers.hoistFor(toParse);
     // A run that parses so few files follows an edit, and another edit of them will follow.
-    bool followsEdit = workspace.isKept() && toParse.size() <= 4;
-    for (size_t index : toParse) {
-      const Unit &unit = plan.tasks[index].unit;
+    bool followsEdit = workspace.isKept() && execution.parsed + toParse.size() <= 4;
+    for (const Unit *unit : toParse) {
       Eagerness eagerness = Eagerness::Nothing;
       if (followsEdit)
-        eagerness = cache.hasSeen(unit) ? Eagerness::AllLeadingHeaders : Eagerness::ForcedIncludes;
-      headers.add(unit, eagerness);
+        eagerness = cache.hasSeen(*unit) ? Eagerness::AllLeadingHeaders : Eagerness::ForcedIncludes;
+      headers.add(*unit, eagerness);
     }
-    execution.headersPrecompiled = headers.build(options.jobs, [&](size_t done, size_t total) {
+    execution.headersPrecompiled += headers.build(options.jobs, [&](size_t done, size_t total) {
       progress.show(done, total, "precompiling shared headers");
     });
+    return runTasks(pending, &headers);
   }
 
-  /// Returns the tasks that crashed while they used a precompiled header.
+  /// Returns the tasks that failed, perhaps because of their precompiled header.
   std::vector<size_t> runTasks(llvm::ArrayRef<size_t> pending, const SharedHeaders *headers) {
     auto headerFor = [&](size_t index) {
       return headers ? headers->headerFor(plan.tasks[index].unit) : nullptr;
@@ -185,6 +190,10 @@ private:
           const Unit &unit = plan.tasks[index].unit;
           progress.show(++done, pending.size(), unit.file);
           llvm::Expected<Reply> reply = decodeReply<Reply>(std::move(bytes));
+          if (reply && reply->route == Route::RefusedHoisting) {
+            headers->noteRefusal(unit);
+            return suspects.push_back(index);
+          }
           if (reply)
             return accept(index, std::move(*reply));
           execution.outcomes[index].incomplete = {unit.file, llvm::toString(reply.takeError())};
@@ -211,6 +220,8 @@ private:
     std::optional<ir::Module> module = entry ? cache.loadModule(*entry) : std::nullopt;
     if (!module) {
       std::optional<Parsed> parsed = header ? parseFrom(*header, task.unit) : std::nullopt;
+      if (!parsed && header && !header->hoisted.empty())
+        return {.route = Route::RefusedHoisting};
       reply.route = parsed ? Route::SharedHeaders : Route::FullParse;
       if (!parsed)
         parsed = parse(task.unit, parseOptions);
@@ -236,6 +247,7 @@ private:
   std::optional<Parsed> parseFrom(const PrecompiledHeader &header, const Unit &unit) const {
     ParseOptions withHeader = parseOptions;
     withHeader.precompiledHeader = header.path;
+    withHeader.hoisted = decode<Hoisted>(header.hoisted).value_or(Hoisted());
     Parsed parsed = parse(unit, withHeader);
     if (!parsed.incomplete.reason.empty())
       return std::nullopt;
@@ -249,6 +261,7 @@ private:
   bool linksPrograms;
   Workspace workspace;
   FileStates files;
+  IncludeScanner scanner;
   UnitCache cache;
   ParseOptions parseOptions;
   Analyzer analyzer;

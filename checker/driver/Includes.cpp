@@ -109,6 +109,8 @@ struct IncludeScanner::Walk {
   Strings openFiles;
   Strings openGuards;
   std::vector<LeadingHeader> headers;
+  Strings reached;
+  Strings systemNames;
 };
 
 IncludeScanner::File IncludeScanner::scan(llvm::StringRef text) {
@@ -116,14 +118,17 @@ IncludeScanner::File IncludeScanner::scan(llvm::StringRef text) {
   text.consume_front("\xEF\xBB\xBF");
   takeGuard(text, file);
   // Such a header must be found through the search path, not by its full name.
-  if (text.contains("include_next"))
-    file.isGuarded = false;
+  file.hasHiddenIncludes = text.contains("include_next");
+  file.isGuarded &= !file.hasHiddenIncludes;
+  file.mentionsExports = text.contains("_EXPORTS");
   while (auto include = takeInclude(text))
     file.includes.push_back(*include);
   file.leadingCount = file.includes.size();
   for (llvm::StringRef line : llvm::split(text, '\n'))
     if (auto include = takeInclude(line))
       file.includes.push_back(*include);
+    else if (takeDirective(line, "include"))
+      file.hasHiddenIncludes = true;
   return file;
 }
 
@@ -150,13 +155,21 @@ std::string IncludeScanner::resolve(const Include &include, llvm::StringRef incl
   return isFound ? path : "";
 }
 
+const Strings &IncludeScanner::resolveAll(const std::string &path, const Walk &walk) {
+  auto [entry, isNew] = resolutions[{walk.quotedFolders, walk.folders}].try_emplace(path);
+  if (isNew)
+    for (const Include &include : fileAt(path).includes)
+      entry->second.push_back(resolve(include, path, walk));
+  return entry->second;
+}
+
 /// Returns false when the list must end, at a header that cannot be included twice.
 bool IncludeScanner::addLeading(const std::string &path, Walk &walk) {
   const File &file = fileAt(path);
   walk.openFiles.push_back(path);
   walk.openGuards.push_back(file.guard);
-  for (const Include &include : llvm::ArrayRef(file.includes).take_front(file.leadingCount)) {
-    std::string header = resolve(include, path, walk);
+  for (const auto &[include, header] : llvm::zip(
+           llvm::ArrayRef(file.includes).take_front(file.leadingCount), resolveAll(path, walk))) {
     std::string directive =
         header.empty() ? "#include <" + include.name + ">\n" : "#include \"" + header + "\"\n";
     // A copy of a header has the guard of its original, and is skipped like it.
@@ -178,18 +191,29 @@ std::vector<LeadingHeader> IncludeScanner::leadingHeaders(const Unit &unit) {
   return std::move(walk.headers);
 }
 
+void IncludeScanner::addReachable(const std::string &path, Walk &walk) {
+  for (const auto &[include, header] : llvm::zip(fileAt(path).includes, resolveAll(path, walk))) {
+    if (!walk.seen.insert(header.empty() ? include.name : header).second)
+      continue;
+    if (header.empty()) {
+      walk.systemNames.push_back(include.name);
+    } else {
+      walk.reached.push_back(header);
+      addReachable(header, walk);
+    }
+  }
+}
+
 Strings IncludeScanner::reachableHeaders(const Unit &unit) {
   Walk walk(unit);
-  Strings reached{unit.file};
-  for (size_t next = 0; next < reached.size(); ++next) {
-    std::string includer = reached[next];
-    for (const Include &include : fileAt(includer).includes)
-      if (std::string header = resolve(include, includer, walk);
-          !header.empty() && walk.seen.insert(header).second)
-        reached.push_back(std::move(header));
-  }
-  reached.erase(reached.begin());
-  return reached;
+  addReachable(unit.file, walk);
+  return std::move(walk.reached);
+}
+
+Strings IncludeScanner::systemHeaders(const Unit &unit) {
+  Walk walk(unit);
+  addReachable(unit.file, walk);
+  return std::move(walk.systemNames);
 }
 
 } // namespace streamtidy::driver

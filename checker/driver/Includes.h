@@ -4,6 +4,8 @@
 
 #include "driver/Translate.h"
 
+#include <map>
+
 namespace streamtidy::driver {
 
 /// A header that a unit reads before any code of its own.
@@ -23,6 +25,8 @@ public:
 
   /// The project's headers that the unit may include, under any condition.
   Strings reachableHeaders(const Unit &unit);
+  /// The names of the other headers that those, or the unit itself, may include.
+  Strings systemHeaders(const Unit &unit);
 
   struct Include {
     std::string name;
@@ -33,20 +37,26 @@ public:
     std::vector<Include> includes;
     size_t leadingCount = 0; ///< How many of them come before anything else.
     bool isGuarded = false;
-    std::string guard; ///< Empty for `#pragma once`.
+    std::string guard;              ///< Empty for `#pragma once`.
+    bool mentionsExports = false;   ///< It has a word that ends in `_EXPORTS`.
+    bool hasHiddenIncludes = false; ///< Through a macro, or by `#include_next`.
   };
 
   static File scan(llvm::StringRef text);
+  const File &fileAt(const std::string &path);
 
 private:
   struct Walk;
 
-  const File &fileAt(const std::string &path);
   std::string resolve(const Include &include, llvm::StringRef includer, const Walk &walk);
+  const Strings &resolveAll(const std::string &path, const Walk &walk);
   bool addLeading(const std::string &path, Walk &walk);
+  void addReachable(const std::string &path, Walk &walk);
 
   llvm::StringMap<File> files;
   llvm::StringMap<bool> existence;
+  /// By search path, then by file: what each of its includes resolves to.
+  std::map<std::pair<Strings, Strings>, llvm::StringMap<Strings>> resolutions;
 };
 
 } // namespace streamtidy::driver

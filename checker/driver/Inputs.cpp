@@ -8,9 +8,7 @@
 #include <llvm/Support/xxhash.h>
 
 namespace streamtidy::driver {
-namespace {
 
-/// Stops, and returns false, when `visit` does or the data is cut short.
 bool forEachInput(llvm::StringRef packed, llvm::StringRef root,
                   llvm::function_ref<bool(llvm::StringRef, uint64_t)> visit) {
   llvm::SmallString<256> storage;
@@ -28,8 +26,6 @@ bool forEachInput(llvm::StringRef packed, llvm::StringRef root,
   }
   return true;
 }
-
-} // namespace
 
 std::string packInputs(const Inputs &inputs, llvm::StringRef root) {
   std::string packed;

@@ -25,6 +25,9 @@ void mergeInputs(Inputs &inputs, const Inputs &more);
 
 /// A form that is quick to check. Paths under `root`, if one is given, are stored relative to it.
 std::string packInputs(const Inputs &inputs, llvm::StringRef root = {});
+/// Stops, and returns false, when `visit` does or the data is cut short.
+bool forEachInput(llvm::StringRef packed, llvm::StringRef root,
+                  llvm::function_ref<bool(llvm::StringRef, uint64_t)> visit);
 Inputs unpackInputs(llvm::StringRef packed, llvm::StringRef root = {});
 
 /// Reads each file at most once, however many units include it.

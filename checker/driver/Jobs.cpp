@@ -8,9 +8,12 @@
 #include <llvm/Support/raw_ostream.h>
 #include <llvm/Support/thread.h>
 
+#include <climits>
 #include <csignal>
 #include <cstring>
+#include <malloc.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -30,8 +33,24 @@ struct Child {
   std::string output;
 };
 
+/// A job's heap only grows. Reserving it at once, in huge pages, saves most of the page faults.
+void prepareHeap() {
+  constexpr int StepBytes = 128 << 20;
+  constexpr int LargestBlock = 16 << 20;
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_MXFAST, 0);
+  mallopt(M_TOP_PAD, StepBytes);
+  mallopt(M_TRIM_THRESHOLD, INT_MAX);
+  mallopt(M_MMAP_THRESHOLD, LargestBlock);
+  char *const before = static_cast<char *>(sbrk(0));
+  void *volatile growing = std::malloc(LargestBlock / 2);
+  std::free(growing);
+  madvise(before, static_cast<char *>(sbrk(0)) - before, MADV_HUGEPAGE);
+}
+
 [[noreturn]] void runChild(int pipe, llvm::function_ref<std::string()> work) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  prepareHeap();
   llvm::thread(std::optional(StackBytes), [&] {
     llvm::raw_fd_ostream(pipe, /*shouldClose=*/false, /*unbuffered=*/true) << work();
     _exit(0);

@@ -7,6 +7,7 @@
 #include "frontend/Frontend.h"
 
 #include <clang/Basic/DiagnosticLex.h>
+#include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -14,8 +15,6 @@
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
-
-#include <set>
 
 namespace streamtidy::driver {
 namespace {
@@ -25,7 +24,9 @@ class ErrorCollector : public clang::DiagnosticConsumer {
 public:
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                         const clang::Diagnostic &diagnostic) override {
-    if (level < clang::DiagnosticsEngine::Error || isAcceptedByNvcc(diagnostic.getID()))
+    // A kernel whose instantiation was postponed looks undefined at the end of the file.
+    if (level < clang::DiagnosticsEngine::Error || isAcceptedByNvcc(diagnostic.getID()) ||
+        diagnostic.getID() == clang::diag::err_undefined_internal_type)
       return;
     bool isMissingHeader = diagnostic.getID() == clang::diag::err_pp_file_not_found;
     if (isMissingHeader && missingHeader.empty())
@@ -33,6 +34,7 @@ public:
                           ? diagnostic.getArgStdStr(0)
                           : "a header";
     ++count;
+    brokenFiles.insert(positionOf(diagnostic).file);
     if (errors.size() >= MaxShown || (!missingHeader.empty() && !isMissingHeader))
       return;
     llvm::SmallString<128> message;
@@ -41,6 +43,8 @@ public:
   }
 
   bool hasErrors() const { return count > 0; }
+
+  std::set<std::string> brokenFiles;
 
   report::Incomplete describe(const Unit &unit) const {
     report::Incomplete incomplete{unit.file, "", errors, {}};
@@ -56,10 +60,11 @@ public:
 private:
   static constexpr size_t MaxShown = 5;
 
-  /// Clang's stricter rules for device code, which leave what the host does intact.
+  /// Clang's stricter rules, after which it leaves what the host does intact.
   static bool isAcceptedByNvcc(unsigned id) {
     return id == clang::diag::err_shared_var_init || id == clang::diag::err_dynamic_var_init ||
-           id == clang::diag::err_cuda_extern_shared;
+           id == clang::diag::err_cuda_extern_shared ||
+           id == clang::diag::err_unexpected_template_in_destructor_name;
   }
 
   static SourcePosition positionOf(const clang::Diagnostic &diagnostic) {
@@ -79,18 +84,56 @@ private:
   size_t count = 0;
 };
 
-class BodySkipper : public clang::ASTConsumer {
+/// What one run of Clang finds out beside its result.
+struct Session {
+  explicit Session(const ParseOptions &options)
+      : hoisted(options.hoisted), stopsAtError(!options.precompiledHeader.empty()) {}
+
+  void watchHoisted(clang::CompilerInstance &compiler) {
+    if (!hoisted.files.empty())
+      compiler.getPreprocessor().addPPCallbacks(
+          guardHoisting(compiler.getPreprocessor(), hoisted, conflict));
+  }
+  bool hasFailed() const { return errors.hasErrors() || !conflict.empty(); }
+
+  ErrorCollector errors;
+  Hoisted hoisted;
+  std::string conflict;
+  bool stopsAtError;
+};
+
+/// Spares Clang the function bodies that are never read.
+class FrugalConsumer : public clang::ASTConsumer {
 public:
+  FrugalConsumer(clang::CompilerInstance &compiler, const Session &session)
+      : compiler(compiler), session(session) {}
+
   bool shouldSkipFunctionBody(clang::Decl *function) override {
     return !frontend::readsBody(*function);
   }
+  void HandleCXXImplicitFunctionInstantiation(clang::FunctionDecl *function) override {
+    frontend::postponeDeviceCode(*function, compiler);
+  }
+  bool HandleTopLevelDecl(clang::DeclGroupRef) override {
+    return !session.stopsAtError || !session.hasFailed();
+  }
+
+protected:
+  clang::CompilerInstance &compiler;
+
+private:
+  const Session &session;
 };
 
-class LoweringConsumer : public BodySkipper {
+class LoweringConsumer : public FrugalConsumer {
 public:
-  explicit LoweringConsumer(std::optional<ir::Module> &module) : module(module) {}
+  LoweringConsumer(clang::CompilerInstance &compiler, const Session &session,
+                   std::optional<ir::Module> &module)
+      : FrugalConsumer(compiler, session), module(module) {}
 
-  void HandleTranslationUnit(clang::ASTContext &context) override { module = lowerUnit(context); }
+  void HandleTranslationUnit(clang::ASTContext &context) override {
+    module = lowerUnit(context, &compiler);
+  }
 
 private:
   std::optional<ir::Module> &module;
@@ -98,58 +141,67 @@ private:
 
 class LoweringAction : public clang::ASTFrontendAction {
 public:
+  explicit LoweringAction(Session &session) : session(session) {}
+
   std::optional<ir::Module> module;
 
 protected:
-  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &,
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
                                                         llvm::StringRef) override {
-    return std::make_unique<LoweringConsumer>(module);
-  }
-};
-
-class MacroTestRecorder : public clang::PPCallbacks {
-public:
-  MacroTestRecorder(const clang::SourceManager &sources, std::set<std::string> &names)
-      : sources(sources), names(names) {}
-
-  void Defined(const clang::Token &name, const clang::MacroDefinition &macro,
-               clang::SourceRange) override {
-    record(name, macro);
-  }
-  void Ifdef(clang::SourceLocation, const clang::Token &name,
-             const clang::MacroDefinition &macro) override {
-    record(name, macro);
-  }
-  void Ifndef(clang::SourceLocation, const clang::Token &name,
-              const clang::MacroDefinition &macro) override {
-    record(name, macro);
+    session.watchHoisted(compiler);
+    return std::make_unique<LoweringConsumer>(compiler, session, module);
   }
 
 private:
-  void record(const clang::Token &name, const clang::MacroDefinition &macro) {
-    if (!macro && !sources.isInSystemHeader(name.getLocation()))
-      names.insert(name.getIdentifierInfo()->getName().str());
-  }
+  Session &session;
+};
 
-  const clang::SourceManager &sources;
-  std::set<std::string> &names;
+class PrecompilingConsumer : public FrugalConsumer {
+public:
+  using FrugalConsumer::FrugalConsumer;
+
+  void HandleTranslationUnit(clang::ASTContext &) override {
+    frontend::dropDeferredChecks(compiler);
+  }
 };
 
 class PrecompilingAction : public clang::GeneratePCHAction {
 public:
-  std::set<std::string> testedMacros;
+  PrecompilingAction(Session &session, Placement placement, Strings &testedMacros)
+      : session(session), placement(placement), testedMacros(testedMacros) {}
 
 protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
                                                         llvm::StringRef file) override {
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(std::make_unique<PrecompilingConsumer>(compiler, session));
     consumers.push_back(GeneratePCHAction::CreateASTConsumer(compiler, file));
     if (!consumers.back())
       return nullptr;
-    consumers.push_back(std::make_unique<BodySkipper>());
-    compiler.getPreprocessor().addPPCallbacks(
-        std::make_unique<MacroTestRecorder>(compiler.getSourceManager(), testedMacros));
+    clang::Preprocessor &preprocessor = compiler.getPreprocessor();
+    preprocessor.addPPCallbacks(recordUndefinedTests(preprocessor, testedMacros));
+    if (placement == Placement::Hoisted)
+      preprocessor.addPPCallbacks(recordHoisting(preprocessor, session.hoisted));
+    else
+      session.watchHoisted(compiler);
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+  }
+
+private:
+  Session &session;
+  Placement placement;
+  Strings &testedMacros;
+};
+
+class IncludeListingAction : public clang::PreprocessOnlyAction {
+public:
+  std::set<std::string> names;
+
+protected:
+  bool BeginSourceFileAction(clang::CompilerInstance &compiler) override {
+    compiler.getPreprocessor().addPPCallbacks(recordIncludes(compiler.getPreprocessor(), names));
+    compiler.getPreprocessor().SetMacroExpansionOnlyInDirectives();
+    return true;
   }
 };
 
@@ -207,12 +259,15 @@ clang::CompilerInstance *createCompiler(const Unit &unit, const ParseOptions &op
 
 Parsed parse(const Unit &unit, const ParseOptions &options) {
   Parsed parsed;
-  ErrorCollector errors;
-  LoweringAction action;
+  Session session(options);
+  ErrorCollector &errors = session.errors;
+  LoweringAction action(session);
   if (auto *compiler = createCompiler(unit, options, parsed.inputs, errors))
     compiler->ExecuteAction(action);
 
   parsed.incomplete = errors.describe(unit);
+  if (!session.conflict.empty())
+    parsed.incomplete.reason = "hoisting headers changes '" + session.conflict + "'";
   if (!action.module) {
     if (parsed.incomplete.reason.empty())
       parsed.incomplete.reason = "Clang cannot parse it with these flags";
@@ -227,11 +282,22 @@ Parsed parse(const Unit &unit, const ParseOptions &options) {
   return parsed;
 }
 
-std::optional<Precompiled> precompile(const Unit &unit, const ParseOptions &options,
-                                      const std::string &text, llvm::StringRef output) {
-  Precompiled result;
+std::set<std::string> includedNames(const Unit &unit) {
+  Inputs inputs;
   ErrorCollector errors;
-  auto *compiler = createCompiler(unit, options, result.inputs, errors);
+  IncludeListingAction action;
+  if (auto *compiler = createCompiler(unit, {}, inputs, errors))
+    compiler->ExecuteAction(action);
+  return std::move(action.names);
+}
+
+std::optional<Precompiled> precompile(const Unit &unit, const ParseOptions &options,
+                                      const std::string &text, Placement placement,
+                                      llvm::StringRef output) {
+  Precompiled result;
+  Session session(options);
+  session.stopsAtError = placement != Placement::Hoisted;
+  auto *compiler = createCompiler(unit, options, result.inputs, session.errors);
   if (!compiler)
     return std::nullopt;
   clang::FrontendInputFile &input = compiler->getFrontendOpts().Inputs.front();
@@ -239,13 +305,19 @@ std::optional<Precompiled> precompile(const Unit &unit, const ParseOptions &opti
   compiler->getFrontendOpts().OutputFile = output.str();
   compiler->getFrontendOpts().ProgramAction = clang::frontend::GeneratePCH;
   compiler->getFrontendOpts().IncludeTimestamps = false;
-  PrecompilingAction action;
+  // Otherwise every unit would instantiate again what the headers use among themselves.
+  compiler->getLangOpts().PCHInstantiateTemplates = placement != Placement::InPlaceUninstantiated;
+  PrecompilingAction action(session, placement, result.testedMacros);
   compiler->ExecuteAction(action);
-  if (errors.hasErrors()) {
+  // A header for another system is often among them. It only matters to a unit that includes it.
+  if (placement == Placement::Hoisted) {
+    for (const std::string &file : session.errors.brokenFiles)
+      session.hoisted.files[file].hasErrors = true;
+  } else if (session.hasFailed()) {
     std::ignore = llvm::sys::fs::remove(output);
     return std::nullopt;
   }
-  result.testedMacros.assign(action.testedMacros.begin(), action.testedMacros.end());
+  result.hoisted = std::move(session.hoisted);
   return result;
 }
 

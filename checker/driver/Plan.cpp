@@ -2,7 +2,7 @@
 
 #include "driver/Plan.h"
 
-#include "driver/Includes.h"
+#include "driver/Twins.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/GlobPattern.h>
@@ -225,10 +225,15 @@ private:
     return llvm::Error::success();
   }
 
+  bool areAlike(const Unit &a, const Unit &b) {
+    return a == b ||
+           (options.exportDatabase.empty() && !isDisabled("twins") && areTwins(a, b, scanner));
+  }
+
   void mergeEqualUnits() {
     llvm::stable_sort(plan.tasks, [](const Task &a, const Task &b) { return a.unit < b.unit; });
     for (Task &task : std::exchange(plan.tasks, {})) {
-      if (plan.tasks.empty() || plan.tasks.back().unit != task.unit)
+      if (plan.tasks.empty() || !areAlike(plan.tasks.back().unit, task.unit))
         plan.tasks.push_back(std::move(task));
       else if (plan.tasks.back().target != task.target)
         plan.tasks.back().target.clear();

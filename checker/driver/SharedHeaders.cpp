@@ -2,23 +2,40 @@
 
 #include "driver/SharedHeaders.h"
 
+#include "driver/CommonHeaders.h"
 #include "driver/Jobs.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 
 namespace streamtidy::driver {
 
 static auto members(PrecompiledHeader &x) {
-  return std::tie(x.path, x.chain, x.inputs, x.testedMacros);
+  return std::tie(x.path, x.chain, x.inputs, x.testedMacros, x.hoisted);
 }
+
+namespace {
+
+/// The last choice for a set of flags.
+struct Choice {
+  size_t unitCount = 0;
+  Strings names;
+};
+
+auto members(Choice &x) { return std::tie(x.unitCount, x.names); }
+
+} // namespace
 
 struct SharedHeaders::Node {
   Node *parent = nullptr;
-  const Unit *unit = nullptr; ///< Any that passes through, for its flags.
-  LeadingHeader header;       ///< Empty at a root, which stands for the forced includes.
+  const Unit *unit = nullptr;      ///< Any that passes through, for its flags.
+  std::string text;                ///< Empty at a root, which stands for the forced includes.
+  Strings hoistedNames;            ///< Only in a root's `hoisting` child.
+  std::vector<const Unit *> group; ///< Likewise.
   std::string key;
   std::map<std::string, std::unique_ptr<Node>> children;
+  Node *hoisting = nullptr;
   unsigned endingUnits = 0;
   bool isRequested = false;
   bool isPending = false;
@@ -28,19 +45,31 @@ struct SharedHeaders::Node {
   bool isBelow(bool Node::*state) const {
     return parent && (parent->*state || parent->isBelow(state));
   }
+
+  /// Whether precompiling it would save nothing.
+  bool isEmpty() const {
+    if (!parent)
+      return !llvm::is_contained(unit->flags, "-include");
+    for (const Node *above = parent; above; above = above->parent)
+      for (const std::string &name : above->hoistedNames)
+        if (text == "#include <" + name + ">\n")
+          return true;
+    return false;
+  }
 };
 
-SharedHeaders::SharedHeaders(Store store, FileStates &files, ParseOptions options)
-    : store(std::move(store)), files(files), options(std::move(options)) {}
+SharedHeaders::SharedHeaders(Store store, FileStates &files, IncludeScanner &scanner,
+                             ParseOptions options)
+    : store(std::move(store)), files(files), scanner(scanner), options(std::move(options)) {}
 
 SharedHeaders::~SharedHeaders() = default;
 
 SharedHeaders::Node &SharedHeaders::nodeAt(std::unique_ptr<Node> &slot, Node *parent,
-                                           const Unit &unit, const LeadingHeader &header) {
+                                           const Unit &unit, const std::string &text) {
   if (slot)
     return *slot;
-  slot = std::make_unique<Node>(Node{parent, &unit, header});
-  slot->key = parent ? Store::key(parent->key, header.directive)
+  slot = std::make_unique<Node>(Node{parent, &unit, text});
+  slot->key = parent ? Store::key(parent->key, text)
                      : Store::key(buildIdentity(), unit.flags, options.skipsBodies);
   auto stored = store.loadAs<PrecompiledHeader>(slot->key);
   if (stored && files.allHold(stored->inputs) && files.allHold(stored->chain))
@@ -48,19 +77,66 @@ SharedHeaders::Node &SharedHeaders::nodeAt(std::unique_ptr<Node> &slot, Node *pa
   return *slot;
 }
 
-void SharedHeaders::add(const Unit &unit, Eagerness eagerness) {
-  Path &path = paths[&unit];
-  path.headers = scanner.leadingHeaders(unit);
-  path.nodes.push_back(&nodeAt(rootsByFlags[unit.flags], nullptr, unit, {}));
-  for (const LeadingHeader &header : path.headers) {
-    Node *parent = path.nodes.back();
-    path.nodes.push_back(&nodeAt(parent->children[header.directive], parent, unit, header));
+SharedHeaders::Node &SharedHeaders::rootOf(const Unit &unit) {
+  return nodeAt(rootsByFlags[unit.flags], nullptr, unit, "");
+}
+
+void SharedHeaders::hoistFor(llvm::ArrayRef<const Unit *> units) {
+  std::map<Strings, std::vector<const Unit *>> groups;
+  for (const Unit *unit : units)
+    groups[unit->flags].push_back(unit);
+  for (const auto &[flags, group] : groups)
+    hoistForGroup(group);
+}
+
+void SharedHeaders::hoistForGroup(llvm::ArrayRef<const Unit *> units) {
+  Node &root = rootOf(*units.front());
+  auto nodeFor = [&](const Strings &names) -> Node & {
+    std::string text = includeIfPresent(names);
+    Node &node = nodeAt(root.children[text], &root, *units.front(), text);
+    node.hoistedNames = names;
+    node.group = units;
+    return node;
+  };
+  // After a few edits, what was chosen for the whole project still serves.
+  std::string choiceKey = Store::key(root.key, std::string("hoisted"));
+  if (auto last = store.loadAs<Choice>(choiceKey);
+      last && last->unitCount >= units.size() && nodeFor(last->names).result) {
+    root.hoisting = &nodeFor(last->names);
+  } else if (Choice choice{units.size(), commonHeaders(units, scanner)}; !choice.names.empty()) {
+    store.save(choiceKey, encode(choice));
+    root.hoisting = &nodeFor(choice.names);
   }
-  ++path.nodes.back()->endingUnits;
+}
+
+void SharedHeaders::add(const Unit &unit, Eagerness eagerness) {
+  std::vector<Step> &path = paths[&unit];
+  Node &root = rootOf(unit);
+  path.push_back({&root});
+  if (root.hoisting && !store.load(Store::key(root.hoisting->key, unit.file))) {
+    // The forced includes get a header of their own, so that they do not count as hoisted.
+    root.isRequested = root.hoisting->isRequested = true;
+    path.push_back({root.hoisting});
+  }
+  for (LeadingHeader &header : scanner.leadingHeaders(unit)) {
+    Node *parent = path.back().node;
+    Node &node = nodeAt(parent->children[header.directive], parent, unit, header.directive);
+    path.push_back({&node, std::move(header)});
+  }
+  ++path.back().node->endingUnits;
   if (eagerness != Eagerness::Nothing && !headerFor(unit))
-    path.nodes.front()->isRequested = true;
+    root.isRequested = true;
   if (eagerness == Eagerness::AllLeadingHeaders)
-    path.nodes.back()->isRequested = true;
+    for (const Step &step : llvm::reverse(path))
+      if (!step.node->isEmpty()) {
+        step.node->isRequested = true;
+        break;
+      }
+}
+
+void SharedHeaders::noteRefusal(const Unit &unit) const {
+  if (const Node *hoisting = paths.at(&unit).front().node->hoisting)
+    store.save(Store::key(hoisting->key, unit.file), "");
 }
 
 /// Returns how many parses, of units or of chosen nodes, would start above `node` and pass through.
@@ -72,8 +148,7 @@ unsigned SharedHeaders::choose(Node &node, std::vector<Node *> &chosen) {
     return 0;
   // Writing and reading cost about half a parse, so two users gain only on the CUDA headers.
   unsigned enough = node.parent ? 3 : 2;
-  bool isEmpty = !node.parent && !llvm::is_contained(node.unit->flags, "-include");
-  if (isEmpty || (parses < enough && !node.isRequested))
+  if ((parses < enough && !node.isRequested) || node.isEmpty())
     return parses;
   node.isPending = true;
   chosen.push_back(&node);
@@ -85,16 +160,22 @@ std::string SharedHeaders::precompileNode(const Node &node) const {
   std::string text;
   const Node *base = &node;
   for (; base && !base->result; base = base->parent)
-    text.insert(0, base->header.directive);
+    text.insert(0, base->text);
   PrecompiledHeader header = base ? *base->result : PrecompiledHeader();
   ParseOptions onBase = options;
   onBase.precompiledHeader = header.path;
+  onBase.hoisted = decode<Hoisted>(header.hoisted).value_or(Hoisted());
 
   // A name of its own, so that no other run replaces it under the headers that build on it.
   llvm::SmallString<128> output;
   llvm::sys::fs::createUniquePath(store.pathOf("%%%%%%%%%%%%%%%%.pch"), output, false);
   header.path = std::string(output);
-  auto built = precompile(*node.unit, onBase, text, header.path);
+  Placement placement = node.hoistedNames.empty() ? Placement::InPlace : Placement::Hoisted;
+  if (placement == Placement::Hoisted)
+    text = includeIfPresent(withoutInactive(node.hoistedNames, node.group, scanner));
+  auto built = precompile(*node.unit, onBase, text, placement, header.path);
+  if (!built && placement == Placement::InPlace)
+    built = precompile(*node.unit, onBase, text, Placement::InPlaceUninstantiated, header.path);
   uint64_t hash = FileStates().hashOf(header.path);
   if (!built || hash == Absent)
     return {};
@@ -102,6 +183,8 @@ std::string SharedHeaders::precompileNode(const Node &node) const {
   header.inputs = packInputs(built->inputs);
   header.chain += packInputs({{header.path, hash}});
   llvm::append_range(header.testedMacros, built->testedMacros);
+  if (!built->hoisted.files.empty())
+    header.hoisted = encode(built->hoisted);
   std::string bytes = encode(header);
   store.save(node.key, bytes);
   return bytes;
@@ -139,27 +222,27 @@ size_t SharedHeaders::build(unsigned parallelism,
 }
 
 const PrecompiledHeader *SharedHeaders::headerFor(const Unit &unit) const {
-  auto found = paths.find(&unit);
-  if (found == paths.end())
+  auto path = paths.find(&unit);
+  if (path == paths.end())
     return nullptr;
-  const Path &path = found->second;
-  for (size_t depth = path.nodes.size(); depth-- > 0;) {
-    const std::optional<PrecompiledHeader> &header = path.nodes[depth]->result;
-    if (!header)
+  for (const auto &[node, last] : llvm::reverse(path->second)) {
+    if (!node->result)
       continue;
-    if (depth == 0)
-      return &*header;
-    const LeadingHeader &last = path.headers[depth - 1];
-    Inputs read;
-    for (const auto &[file, state] : unpackInputs(header->inputs))
-      if (state > Present)
-        read.emplace(absolutePath(file), state);
-    if (llvm::none_of(last.openFiles,
-                      [&](const std::string &file) { return read.contains(file); }) &&
-        llvm::none_of(last.openGuards, [&](const std::string &guard) {
-          return llvm::is_contained(header->testedMacros, guard);
+    const PrecompiledHeader &header = *node->result;
+    auto isOpen = [&](llvm::StringRef file) {
+      return llvm::any_of(last.openFiles, [&](const std::string &open) {
+        return llvm::sys::path::filename(open) == llvm::sys::path::filename(file) &&
+               open == absolutePath(file);
+      });
+    };
+    bool readsOpenFile =
+        !forEachInput(header.inputs, "", [&](llvm::StringRef file, uint64_t state) {
+          return state <= Present || !isOpen(file);
+        });
+    if (!readsOpenFile && llvm::none_of(last.openGuards, [&](const std::string &guard) {
+          return llvm::is_contained(header.testedMacros, guard);
         }))
-      return &*header;
+      return &header;
   }
   return nullptr;
 }

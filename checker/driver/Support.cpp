@@ -6,6 +6,7 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <glob.h>
@@ -14,6 +15,11 @@ namespace streamtidy::driver {
 
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
+
+bool isDisabled(llvm::StringRef shortcut) {
+  return llvm::StringRef(llvm::sys::Process::GetEnv("STREAMTIDY_DISABLE").value_or(""))
+      .contains(shortcut);
+}
 
 std::string absolutePath(llvm::StringRef path, llvm::StringRef base) {
   llvm::SmallString<256> result(path);

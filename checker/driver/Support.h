@@ -16,6 +16,9 @@ using Strings = std::vector<std::string>;
 
 inline llvm::Error failure(const llvm::Twine &message) { return llvm::createStringError(message); }
 
+/// Whether `STREAMTIDY_DISABLE` turns this shortcut off.
+bool isDisabled(llvm::StringRef shortcut);
+
 /// `path` without `.` and `..`, relative to `base`, or to the working directory without one.
 std::string absolutePath(llvm::StringRef path, llvm::StringRef base = {});
 

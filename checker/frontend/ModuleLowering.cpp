@@ -32,6 +32,14 @@ ir::Function::Side sideOf(const FunctionDecl &function) {
   return around == Side::Kernel ? Side::Device : around;
 }
 
+bool isKernelInstance(const FunctionDecl &function) {
+  if (!function.hasAttr<CUDAGlobalAttr>() ||
+      function.getTemplateSpecializationKind() != TSK_ImplicitInstantiation)
+    return false;
+  const FunctionDecl *pattern = function.getTemplateInstantiationPattern();
+  return pattern && pattern->isDefined();
+}
+
 ir::Function::Kind kindOf(const FunctionDecl &function) {
   using Kind = ir::Function::Kind;
   if (isa<CXXConstructorDecl>(function))
@@ -137,8 +145,8 @@ bool needsGuard(const VarDecl &variable) {
                                        variable.getType()->isReferenceType());
 }
 
-ModuleLowering::ModuleLowering(ASTContext &context)
-    : context(context), sources(context, module.files), types(context, module),
+ModuleLowering::ModuleLowering(ASTContext &context, CompilerInstance *compiler)
+    : context(context), sources(context, module.files), types(context, module), compiler(compiler),
       ignoredDiagnostics(DiagnosticIDs::create(), diagnosticOptions, new IgnoringDiagConsumer),
       mangler(ItaniumMangleContext::create(context, ignoredDiagnostics)) {
   ignoredDiagnostics.setSuppressAllDiagnostics(true);
@@ -146,13 +154,19 @@ ModuleLowering::ModuleLowering(ASTContext &context)
 
 ir::Module ModuleLowering::run() {
   module.mainFile = sources.file(context.getSourceManager().getMainFileID());
-  for (const Decl *declaration : context.getTranslationUnitDecl()->decls())
+  for (const Decl *declaration : projectDeclarations(context, compiler))
     findRoots(*declaration);
   lowerQueued();
-  // Last, so that the numbering does not depend on which system bodies were parsed.
+  // Last and sorted, so that the numbering depends neither on which system bodies were parsed nor
+  // on when Clang made each instance.
+  std::multimap<std::string, const FunctionDecl *> bySymbol;
   for (const FunctionDecl *instantiation : instantiations)
+    if (!declared.contains(instantiation->getCanonicalDecl()))
+      bySymbol.emplace(symbol(*instantiation), instantiation);
+  for (const auto &[name, instantiation] : bySymbol)
     function(*instantiation);
   lowerQueued();
+  lowerKernelInstances();
   types.finish();
   return std::move(module);
 }
@@ -203,7 +217,31 @@ void ModuleLowering::lowerQueued() {
     if (!writeBody(lowering) || !lowering.finish())
       continue;
     ir::simplify(lowered, module.types);
+    for (const ir::Block &block : lowered.blocks)
+      instructionCount += block.instructions.size();
     module.functions[id] = std::move(lowered);
+  }
+}
+
+/// A file that dispatches over types and tile sizes makes dozens of instances of one kernel, which
+/// all touch the same arguments. Past a budget, the first few stand for the others.
+void ModuleLowering::lowerKernelInstances() {
+  constexpr size_t InstructionBudget = 10'000;
+  constexpr unsigned AlwaysLowered = 2;
+  const size_t limit = instructionCount + InstructionBudget;
+  llvm::DenseMap<const FunctionDecl *, unsigned> instanceCounts;
+  for (; !kernelInstances.empty(); kernelInstances.pop_front()) {
+    const auto [id, kernel] = kernelInstances.front();
+    if (++instanceCounts[kernel->getTemplateInstantiationPattern()] > AlwaysLowered &&
+        instructionCount > limit) {
+      module.functions[id].isOmitted = true;
+      continue;
+    }
+    instantiateDeviceCode(*kernel, compiler);
+    queue.emplace_back(id, [kernel](FunctionLowering &lowering) {
+      return lowering.lowerDefinition(bestDeclaration(*kernel));
+    });
+    lowerQueued();
   }
 }
 
@@ -282,6 +320,13 @@ ir::Operand ModuleLowering::addFunction(ir::Function header, BodyWriter writeBod
 ir::Operand ModuleLowering::function(const FunctionDecl &declaration) {
   if (const auto known = declared.find(declaration.getCanonicalDecl()); known != declared.end())
     return known->second;
+  if (isKernelInstance(declaration) && lowersBody(declaration)) {
+    const ir::Operand added = addFunction(describe(declaration), nullptr);
+    kernelInstances.emplace_back(added.value, &declaration);
+    return declared[declaration.getCanonicalDecl()] = added;
+  }
+  if (lowersBody(declaration))
+    instantiateDeviceCode(declaration, compiler);
   const FunctionDecl &best = bestDeclaration(declaration);
   BodyWriter writeBody = isInSystemHeader(best) ? standardBody(best) : nullptr;
   if (!writeBody && lowersBody(best))
@@ -388,8 +433,8 @@ std::vector<std::pair<uint64_t, ir::Operand>> ModuleLowering::vtables(const CXXR
   return classTables[&record] = result;
 }
 
-ir::Module lower(ASTContext &context, bool perThreadDefaultStream) {
-  ir::Module module = ModuleLowering(context).run();
+ir::Module lower(ASTContext &context, bool perThreadDefaultStream, CompilerInstance *compiler) {
+  ir::Module module = ModuleLowering(context, compiler).run();
   module.perThreadDefaultStream = perThreadDefaultStream;
   return module;
 }

@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "frontend/Parser.h"
 #include "frontend/SourceMap.h"
 #include "frontend/TypeTable.h"
 
@@ -26,7 +27,7 @@ class ModuleLowering {
   ir::Module module;
 
 public:
-  explicit ModuleLowering(clang::ASTContext &context);
+  ModuleLowering(clang::ASTContext &context, clang::CompilerInstance *compiler);
   ir::Module run();
 
   ir::Operand function(const clang::FunctionDecl &declaration);
@@ -53,11 +54,13 @@ private:
   void findRoots(const clang::Decl &declaration);
   void addRoot(const clang::FunctionDecl &declaration);
   void lowerQueued();
+  void lowerKernelInstances();
   ir::Function describe(const clang::FunctionDecl &declaration);
   void describeParameters(const clang::FunctionDecl &declaration, ir::Function &function);
   std::string symbol(const clang::NamedDecl &declaration);
   ir::FunctionId addInitializer(const clang::VarDecl &variable, ir::Operand address);
 
+  clang::CompilerInstance *compiler;
   clang::DiagnosticOptions diagnosticOptions;
   clang::DiagnosticsEngine ignoredDiagnostics;
   std::unique_ptr<clang::MangleContext> mangler;
@@ -66,6 +69,8 @@ private:
   llvm::DenseMap<const clang::Decl *, std::vector<std::pair<uint64_t, ir::Operand>>> classTables;
   std::vector<const clang::FunctionDecl *> instantiations;
   std::deque<std::pair<ir::FunctionId, BodyWriter>> queue;
+  std::deque<std::pair<ir::FunctionId, const clang::FunctionDecl *>> kernelInstances;
+  size_t instructionCount = 0;
 };
 
 } // namespace streamtidy::frontend

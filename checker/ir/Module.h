@@ -233,6 +233,7 @@ struct Function {
   bool isVariadic = false;
   bool isSystem = false;   ///< Declared in a system header, or a builtin.
   bool isImplicit = false; ///< Its body was written by the compiler or by the frontend.
+  bool isOmitted = false;  ///< A kernel whose body is in view, but was left out for its cost.
 
   /// On entry, register i holds parameter i, and the next one the address for a returned aggregate.
   std::vector<Parameter> parameters;

@@ -41,7 +41,7 @@ private:
     if (!settings)
       return settings.takeError();
     report::Sources sources(ast.getSourceManager());
-    auto findings = driver::checkAst(ast, *settings, sources);
+    auto findings = driver::checkAst(ast, nullptr, *settings, sources);
     if (!findings)
       return findings.takeError();
 

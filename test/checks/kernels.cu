@@ -284,3 +284,19 @@ void launched_through_pointer(float *buf) {
   // CHECK: :[[@LINE+1]]:3: warning: 'buf' is written on stream 's.b'
   fill<<<1, N, 0, s.b>>>(buf);
 }
+
+// nvcc accepts `template` before a destructor's name.
+template <class T> struct Session {
+  __device__ ~Session() {}
+};
+template <class T> __global__ void closes(float *out) {
+  Session<T> session;
+  session.template ~Session<T>();
+  out[threadIdx.x] = 1;
+}
+void destructor_as_nvcc_spells_it(float *buf) {
+  Streams s;
+  closes<int><<<1, N, 0, s.a>>>(buf);
+  // CHECK: :[[@LINE+1]]:3: warning: 'buf' is written on stream 's.b'
+  fill<<<1, N, 0, s.b>>>(buf);
+}

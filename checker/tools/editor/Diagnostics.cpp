@@ -36,13 +36,14 @@ void emit(clang::DiagnosticsEngine &diagnostics, clang::SourceLocation location,
   diagnostics.Report(location, diagnostics.getCustomDiagID(level, "%0")) << text << fix;
 }
 
-llvm::Error check(clang::ASTContext &context) {
+llvm::Error check(clang::CompilerInstance &compiler) {
+  clang::ASTContext &context = compiler.getASTContext();
   driver::ConfigProvider configs({});
   auto config = configOf(context.getSourceManager(), configs);
   if (!config || !config->settings.hasChecks())
     return config.takeError();
   report::Sources sources(context.getSourceManager());
-  auto findings = driver::checkAst(context, config->settings, sources);
+  auto findings = driver::checkAst(context, &compiler, config->settings, sources);
   if (!findings)
     return findings.takeError();
 
@@ -61,16 +62,21 @@ llvm::Error check(clang::ASTContext &context) {
 
 class Checker : public clang::ASTConsumer {
 public:
+  explicit Checker(clang::CompilerInstance &compiler) : compiler(compiler) {}
+
   void HandleTranslationUnit(clang::ASTContext &context) override {
     // Half-typed code gives ASTs that nothing else does. At worst it loses this one result.
     std::string problem = "the checks crashed on this version of the file";
     llvm::CrashRecoveryContext::Enable();
-    llvm::CrashRecoveryContext().RunSafely([&] { problem = llvm::toString(check(context)); });
+    llvm::CrashRecoveryContext().RunSafely([&] { problem = llvm::toString(check(compiler)); });
     const clang::SourceManager &manager = context.getSourceManager();
     if (!problem.empty())
       emit(context.getDiagnostics(), manager.getLocForStartOfFile(manager.getMainFileID()),
            clang::DiagnosticsEngine::Warning, "[stream-not-analysed] " + problem);
   }
+
+private:
+  clang::CompilerInstance &compiler;
 };
 
 class CheckAction : public clang::PluginASTAction {
@@ -84,7 +90,7 @@ protected:
     if (preprocessor.ImplicitPCHInclude.empty() ||
         !compiler.getFrontendOpts().CodeCompletionAt.FileName.empty())
       return std::make_unique<clang::ASTConsumer>();
-    return std::make_unique<Checker>();
+    return std::make_unique<Checker>(compiler);
   }
 
   bool ParseArgs(const clang::CompilerInstance &, const std::vector<std::string> &) override {
