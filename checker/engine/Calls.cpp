@@ -15,6 +15,8 @@ constexpr unsigned DeepestCall = 48;
 /// For a callee that only computes; ten times that while it might touch memory in use.
 constexpr uint64_t PlainCallBudget = 4000;
 constexpr uint64_t LeastCallBudget = 20'000;
+/// Or each caller above a long function, up to `main`, would spend its own budget on it again.
+constexpr uint64_t OtherFileBudget = 40'000;
 constexpr uint64_t KernelBudget = 4000;
 /// After these, a kernel is taken to be too long for any arguments.
 constexpr unsigned MostOverruns = 3;
@@ -162,6 +164,7 @@ std::optional<States> Interpreter::invoke(const Call &call, State state, uint64_
   finishInvocation(frame, call, born);
   if (frame.isAborted)
     return std::nullopt;
+  coverage.finished.insert(call.calleeId);
 
   // An exception out of a cleanup that runs during unwinding ends the process.
   llvm::erase_if(frame.exits, [&](const State &exit) { return exit.isUnwinding && wasUnwinding; });
@@ -171,6 +174,11 @@ std::optional<States> Interpreter::invoke(const Call &call, State state, uint64_
       exit.exception = callerException;
   }
   return std::move(frame.exits);
+}
+
+bool Interpreter::isTooCostly(ir::FunctionId id) const {
+  return tooCostlyHere.contains(id) ||
+         (coverage.tooCostly.contains(id) && !coverage.finished.contains(id));
 }
 
 std::optional<uint64_t> Interpreter::budgetFor(const Call &call, const State &state) const {
@@ -187,14 +195,19 @@ std::optional<uint64_t> Interpreter::budgetFor(const Call &call, const State &st
       !(context.program.info(call.calleeId).abilities & (UsesCuda | Waits | CallsPointer));
   if (isPlain && usesHostMemory(context, state))
     return std::min(remaining, 10 * PlainCallBudget);
-  if (coverage.tooCostly.contains(call.calleeId))
+  if (isTooCostly(call.calleeId))
     return std::nullopt;
   // These only compute, but a constructor may store a handle and a lambda may choose among some.
   if (isPlain && (call.callee->kind == ir::Function::Kind::Constructor ||
                   call.callee->kind == ir::Function::Kind::Lambda))
     return std::min(remaining, 4 * PlainCallBudget);
-  return std::min(remaining,
-                  isPlain ? PlainCallBudget : std::max(LeastCallBudget, remaining * 2 / 3));
+  if (isPlain)
+    return std::min(remaining, PlainCallBudget);
+  const uint64_t share = std::min(remaining, std::max(LeastCallBudget, remaining * 2 / 3));
+  const ir::Location place = call.callee->location;
+  const bool isInOtherFile = place.isValid() && place.file != current->function.location.file &&
+                             context.program.module.files[place.file].isLinkedSource;
+  return isInOtherFile ? std::min(share, OtherFileBudget) : share;
 }
 
 States Interpreter::dispatch(const Call &call, bool isTargetKnown, State state) {
@@ -217,8 +230,9 @@ States Interpreter::dispatch(const Call &call, bool isTargetKnown, State state) 
       if (std::optional<States> exits = invoke(call, state, context.steps + *budget))
         return std::move(*exits);
       coverage.tooCostly.insert(call.calleeId);
+      tooCostlyHere.insert(call.calleeId);
     }
-    context.hasSpentBudget |= usesCuda && coverage.tooCostly.contains(call.calleeId);
+    context.hasSpentBudget |= usesCuda && isTooCostly(call.calleeId);
   }
   applyUnseenCall(context, call, state);
   States result;

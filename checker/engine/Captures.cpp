@@ -88,11 +88,14 @@ std::optional<std::vector<Touch>> Captures::end(const Operation &operation) {
   const Value origin = *capture->begin.stream;
   if (!streams.mayBeSame(origin, *operation.stream))
     report(Violation::EndOnFork, *capture, operation.site);
+  // After an exception the capture is ended only to be thrown away.
+  const bool isCleanup = state.exception.thrown.isValid();
   std::vector<Touch> work;
   for (const Access &access : state.pending) {
     if (access.use->capture != capture->id)
       continue;
-    if (!streams.isFollowedBy(access, origin) && witness(context, state, access.guard))
+    if (!isCleanup && !streams.isFollowedBy(access, origin) &&
+        witness(context, state, access.guard))
       report(Violation::Unjoined, *capture, operation.site, access.use);
     // Memory that the graph allocates is its own.
     const Value buffer = access.use->footprint.buffer;

@@ -50,6 +50,11 @@ bool Streams::conflict(const Use &earlier, const Use &later) {
     return false;
   if (earlier.mode == later.mode && (later.mode == Mode::Read || later.mode == Mode::Atomic))
     return false;
+  const auto mayCooperate = [](const Use &presumed, const Use &other) {
+    return presumed.isPresumed && (other.mode == Mode::Atomic || other.isSignal);
+  };
+  if (mayCooperate(earlier, later) || mayCooperate(later, earlier))
+    return false;
   if (!later.stream && (earlier.isSignal || (earlier.mayBeStaged && !context.isStrict)))
     return false;
   if (earlier.isSignal && later.isSignal)

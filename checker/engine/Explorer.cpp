@@ -5,8 +5,13 @@
 
 #include "engine/Interpreter.h"
 
+#include <set>
+
 namespace streamtidy::engine {
 namespace {
+
+/// For all the instances of one template as entry points, which mostly go the same way.
+constexpr uint64_t TemplateBudget = 2 * Interpreter::EntryBudget;
 
 class Explorer {
 public:
@@ -17,7 +22,7 @@ public:
   Exploration run() {
     std::vector<ir::FunctionId> candidates;
     for (auto [id, function] : llvm::enumerate(program.module.functions))
-      if (isCandidate(id))
+      if (isCandidate(id) && !isSpareCopy(id))
         candidates.push_back(id);
     std::ranges::stable_partition(
         candidates, [&](ir::FunctionId id) { return program.info(id).abilities & Creates; });
@@ -44,7 +49,7 @@ private:
   struct Entry {
     bool hasHiddenCallers = false;
     bool hasSpentBudget = false;
-    std::map<FieldKey, std::optional<FieldFact>> consulted;
+    std::map<FieldKey, FieldFact> consulted;
     llvm::StringMap<uint64_t> withholdingCallees;
   };
 
@@ -53,6 +58,13 @@ private:
     return function.hasBody() && !function.isSystem &&
            function.side <= ir::Function::Side::HostDevice && !program.info(id).model &&
            (program.info(id).abilities & UsesCuda);
+  }
+
+  /// A linked module has a header's static function once for each file, even where it is unused.
+  bool isSpareCopy(ir::FunctionId id) {
+    const ir::Function &function = program.function(id);
+    return !program.info(id).hasCaller && !program.info(id).isAddressTaken &&
+           !unused.emplace(function.location, function.symbol).second;
   }
 
   bool isCalledFromOutside(ir::FunctionId id) const {
@@ -72,11 +84,17 @@ private:
   }
 
   void runEntry(ir::FunctionId id, bool hasHiddenCallers) {
+    uint64_t &spent = stepsByTemplate[program.function(id).location];
+    if (spent > TemplateBudget && !entries.contains(id)) {
+      entries[id] = {hasHiddenCallers, true};
+      return;
+    }
     Context context(program, facts, observerFor(id), isStrict);
     context.hasHiddenCallers = hasHiddenCallers;
     Interpreter interpreter(context, coverage);
     interpreter.runEntry(id, interpreter.unknownArguments(id));
     steps += context.steps;
+    spent += context.steps;
     entries[id] = {hasHiddenCallers, context.hasSpentBudget, context.fields.consulted(),
                    std::move(context.withholdingCallees)};
   }
@@ -98,6 +116,8 @@ private:
   FieldFacts facts;
   Coverage coverage;
   std::map<ir::FunctionId, Entry> entries;
+  std::set<std::pair<ir::Location, llvm::StringRef>> unused;
+  std::map<ir::Location, uint64_t> stepsByTemplate;
   uint64_t steps = 0;
 };
 

@@ -30,9 +30,11 @@ void FieldFacts::noteStore(FieldKey key, FieldFact stored) {
     fact.streamDistance = 0;
 }
 
-std::optional<FieldFact> FieldFacts::lookup(FieldKey key) const {
+FieldFact FieldFacts::lookup(FieldKey key) const {
   const auto fact = facts.find(key);
-  return fact == facts.end() ? std::nullopt : std::optional(fact->second);
+  if (fact != facts.end())
+    return fact->second;
+  return {.blocking = key.isGlobal ? Blocking::Unclear : Blocking::Either};
 }
 
 void Fields::noteField(Value address, ir::FieldId id) {
@@ -120,8 +122,7 @@ FieldFact Fields::consult(Value address) {
   const std::optional<FieldKey> key = keyOf(address);
   if (!key)
     return {};
-  const std::optional<FieldFact> fact = answers.try_emplace(*key, facts.lookup(*key)).first->second;
-  return fact.value_or(FieldFact{.blocking = key->isGlobal ? Blocking::Unclear : Blocking::Either});
+  return answers.try_emplace(*key, facts.lookup(*key)).first->second;
 }
 
 void Fields::noteStreamOfHandle(Value handle, std::optional<Value> stream) {
@@ -142,11 +143,11 @@ std::optional<Value> Fields::streamFieldOfHandle(Value handle) {
   if (!key)
     return std::nullopt;
   key->isHandlesStream = true;
-  const std::optional<FieldFact> fact = answers.try_emplace(*key, facts.lookup(*key)).first->second;
-  if (!fact || fact->streamDistance == 0)
+  const FieldFact fact = answers.try_emplace(*key, facts.lookup(*key)).first->second;
+  if (fact.streamDistance == 0)
     return std::nullopt;
-  const Value stream = values.add(handle, fact->streamDistance);
-  noteField(stream, fact->streamField);
+  const Value stream = values.add(handle, fact.streamDistance);
+  noteField(stream, fact.streamField);
   return stream;
 }
 

@@ -32,7 +32,7 @@ struct FieldFact {
 class FieldFacts {
 public:
   void noteStore(FieldKey key, FieldFact stored);
-  std::optional<FieldFact> lookup(FieldKey key) const;
+  FieldFact lookup(FieldKey key) const;
 
 private:
   std::map<FieldKey, FieldFact> facts;
@@ -64,7 +64,7 @@ public:
   std::string nameOf(Value value) const;
 
   /// What this entry point was told. If a fact has changed since, it must run again.
-  const std::map<FieldKey, std::optional<FieldFact>> &consulted() const { return answers; }
+  const std::map<FieldKey, FieldFact> &consulted() const { return answers; }
 
 private:
   struct Extent {
@@ -82,7 +82,7 @@ private:
   llvm::DenseMap<uint32_t, ir::FieldId> fieldsAt;
   llvm::DenseMap<uint32_t, llvm::SmallVector<Extent, 2>> aggregatesIn;
   llvm::DenseMap<uint32_t, ir::GlobalId> globals;
-  std::map<FieldKey, std::optional<FieldFact>> answers;
+  std::map<FieldKey, FieldFact> answers;
 };
 
 } // namespace streamtidy::engine

@@ -11,7 +11,9 @@ namespace streamtidy::engine {
 /// What the runs over one module learn about its functions.
 struct Coverage {
   llvm::DenseSet<ir::FunctionId> entered;
-  /// Their bodies outran a budget, and count as unseen from then on.
+  llvm::DenseSet<ir::FunctionId> finished; ///< They fitted a budget at least once.
+  /// Their bodies outran a budget, and count as unseen for the rest of that entry point. Steps cost
+  /// more in a large state, so later entry points skip only those that never finished.
   llvm::DenseSet<ir::FunctionId> tooCostly;
   /// How often each kernel or host function has outrun its budget.
   llvm::DenseMap<ir::FunctionId, unsigned> overruns;
@@ -107,6 +109,7 @@ private:
   Call resolveCall(Frame &frame, const ir::Instruction &instruction, State &state,
                    bool &isTargetKnown);
   States dispatch(const Call &call, bool isTargetKnown, State state);
+  bool isTooCostly(ir::FunctionId function) const;
   std::optional<uint64_t> budgetFor(const Call &call, const State &state) const;
   /// Absent if the budget ran out.
   std::optional<States> invoke(const Call &call, State state, uint64_t stepLimit);
@@ -117,6 +120,7 @@ private:
   unsigned callDepth = 0;
   unsigned loopDepth = 0;
   uint64_t detachedSteps = 0;
+  llvm::DenseSet<ir::FunctionId> tooCostlyHere;
   llvm::DenseMap<ir::GlobalId, Value> globals;
 };
 

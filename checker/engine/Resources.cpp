@@ -33,9 +33,17 @@ public:
     std::vector<std::vector<Resource>> lost(exits.size());
     for (auto [state, lostHere] : llvm::zip(exits, lost))
       lostHere = takeLost(state);
+    // A mapping that the successful path through one `return` gives up too lives on by its address.
+    llvm::DenseSet<std::pair<uint32_t, const ir::Instruction *>> givenUp;
     for (auto [state, lostHere] : llvm::zip(exits, lost))
       for (const Resource &resource : lostHere)
-        if (isLeak(state, resource))
+        if (!state.hasFailed && !state.isUnwinding && isAtKeptAddress(resource))
+          givenUp.insert({resource.handle.id, state.exit.instruction});
+    for (auto [state, lostHere] : llvm::zip(exits, lost))
+      for (const Resource &resource : lostHere)
+        if ((state.isUnwinding ||
+             !givenUp.contains({resource.handle.id, state.exit.instruction})) &&
+            isLeak(state, resource))
           report(state, resource);
   }
 
@@ -64,6 +72,11 @@ private:
                     llvm::any_of(*object.cells,
                                  [&](const Cell &cell) { return cell.value == address; });
            });
+  }
+
+  bool isAtKeptAddress(const Resource &resource) const {
+    return resource.releaseKey != resource.handle &&
+           values.kind(values.base(resource.releaseKey)) == Kind::Initial;
   }
 
   bool isOwned(const State &state, const Reach &reach, const Resource &resource) const {

@@ -45,8 +45,9 @@ struct Touch {
   /// The memory may be pageable, and then the driver is done with it when the call returns.
   bool mayBeStaged = false;
   Guard guard;
-  bool isSignal = false; ///< Volatile: the kernel talks to others while it runs.
-  Site capturedAt;       ///< For a graph launch: the call that put this work into the graph.
+  bool isSignal = false;   ///< Volatile: the kernel talks to others while it runs.
+  bool isPresumed = false; ///< A read that stands for whatever a kernel that was not run does.
+  Site capturedAt;         ///< For a graph launch: the call that put this work into the graph.
 };
 
 /// A touch by an operation. With Mode::None it only marks that the operation is under way.

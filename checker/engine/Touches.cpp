@@ -109,11 +109,15 @@ void addTouchesBySignature(Context &context, State &state, const Launch &launch,
   Values &values = context.values;
   const auto add = [&](Value pointer, ir::TypeId type, llvm::StringRef text) {
     const bool isRead = onlyReads || context.program.pointee(type).isConst;
-    if (!onlyReads || llvm::none_of(touches, [&](const Touch &t) {
+    if (onlyReads && llvm::any_of(touches, [&](const Touch &t) {
           return t.footprint.buffer == values.base(pointer);
         }))
-      addTouch(context, state, touches, pointer, values.constant(1),
-               isRead ? Mode::Read : Mode::Write, text);
+      return;
+    const size_t first = touches.size();
+    addTouch(context, state, touches, pointer, values.constant(1),
+             isRead ? Mode::Read : Mode::Write, text);
+    for (Touch &touch : llvm::drop_begin(touches, first))
+      touch.isPresumed = onlyReads;
   };
   for (auto [index, argument] : llvm::enumerate(launch.arguments)) {
     if (!kernel || index >= kernel->parameters.size()) {

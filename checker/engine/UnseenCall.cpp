@@ -34,6 +34,9 @@ public:
 
 private:
   uint8_t abilities() const { return call.callee ? program.info(call.calleeId).abilities : 0; }
+  bool isSkipped() const {
+    return call.callee && call.callee->hasBody() && !(call.details && call.details->isVirtual);
+  }
   Value argument(size_t index) const { return settle(context, state, call.arguments[index]); }
 
   /// What a logger is given beyond those, it only prints.
@@ -182,8 +185,10 @@ private:
           index == 0 && call.callee && call.callee->kind == ir::Function::Kind::Constructor;
       const bool isScalar = pointee.size > 0 && !pointee.isAggregate();
       const bool isOurs = values.kind(base) == Kind::Object;
-      // What a skipped constructor stores is the program's own values, which were given up.
-      if (isConstructed && call.callee->hasBody())
+      // What a skipped body stores is the program's own values, which were given up. An object
+      // that keeps track of its streams would otherwise seem to have forgotten one.
+      const bool keepsBooks = index == 0 && call.hasThis() && abilities() & UsesCuda;
+      if ((isConstructed || keepsBooks) && isSkipped())
         storage.copy(pointer, values.blurred(),
                      values.constant(std::max<int64_t>(1, pointee.size)));
       else if (isConstructed || (isScalar && !program.isBuffer(type)))
@@ -224,9 +229,7 @@ private:
     }
     Value result;
     // The answer of a predicate that was skipped is a guess, not an input.
-    if (context.recording ||
-        (type.kind == TypeKind::Bool && call.callee && call.callee->hasBody() &&
-         (!call.details || !call.details->isVirtual))) {
+    if (context.recording || (type.kind == TypeKind::Bool && isSkipped())) {
       result = values.blurred();
     } else if (program.isStatus(call.resultType)) {
       result = values.fresh(Kind::Status);
@@ -260,11 +263,13 @@ private:
     }
   }
 
-  /// A stream in what the callee returns or constructs may be one that it was given.
+  /// A stream in what the callee returns or constructs may be one that it was given, or that its
+  /// skipped body would have found.
   void doubtReturnedStreams() {
-    if (context.recording || llvm::none_of(llvm::seq(call.arguments.size()), [&](size_t index) {
-          return program.isStream(call.argumentType(index));
-        }))
+    const bool isGivenStream = llvm::any_of(llvm::seq(call.arguments.size()), [&](size_t index) {
+      return program.isStream(call.argumentType(index));
+    });
+    if (context.recording || (!isGivenStream && !isSkipped()))
       return;
     if (call.destination)
       blurStreamsIn(*call.destination, call.resultType);

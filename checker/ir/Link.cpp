@@ -216,9 +216,12 @@ public:
     Placement::map(result.mainFile, placements.front().files);
     for (const auto &move : moves)
       move(result);
-    for (auto [input, placement] : llvm::zip_equal(inputs, placements))
+    for (auto [input, placement] : llvm::zip_equal(inputs, placements)) {
       for (const Gap &gap : input.module.gaps)
         placement.apply(result.gaps.emplace_back(gap));
+      if (input.module.mainFile != None)
+        result.files[placement.files[input.module.mainFile]].isLinkedSource = true;
+    }
     return result;
   }
 

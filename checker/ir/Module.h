@@ -33,6 +33,7 @@ inline constexpr uint32_t None = UINT32_MAX;
 struct File {
   std::string path; ///< Absolute.
   bool isSystem = false;
+  bool isLinkedSource = false; ///< The main file of one of the modules that this was linked from.
 };
 
 /// Where the user wrote something: a macro's argument where it is spelled, its body at its use.

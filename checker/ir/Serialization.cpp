@@ -23,10 +23,11 @@ template <typename Archive, typename T> void visitMembers(Archive &archive, T &x
   if constexpr (Is<T, VTable> || Is<T, Block>) {
     auto &[a] = x;
     archive(a);
-  } else if constexpr (Is<T, File> || Is<T, Operand> || Is<T, std::pair<Register, Variable>>) {
+  } else if constexpr (Is<T, Operand> || Is<T, std::pair<Register, Variable>>) {
     auto &[a, b] = x;
     archive(a, b);
-  } else if constexpr (Is<T, Range> || Is<T, Variable> || Is<T, VTable::Entry> || Is<T, Gap>) {
+  } else if constexpr (Is<T, File> || Is<T, Range> || Is<T, Variable> || Is<T, VTable::Entry> ||
+                       Is<T, Gap>) {
     auto &[a, b, c] = x;
     archive(a, b, c);
   } else if constexpr (Is<T, Location> || Is<T, Argument> || Is<T, Parameter>) {

@@ -377,3 +377,22 @@ float records_only_in_the_capture(const float *device) {
   // CHECK: :[[@LINE+1]]:{{.*}} warning: 'host' is read by the host
   return host[0];
 }
+
+// After an exception, a destructor ends the capture only to discard it.
+struct Recording {
+  explicit Recording(cudaStream_t stream) : stream(stream) { cudaStreamBeginCapture(stream, Global); }
+  ~Recording() {
+    cudaGraph_t graph;
+    cudaStreamEndCapture(stream, &graph);
+  }
+  cudaStream_t stream;
+};
+void throws_before_the_join(float *buf, int size) {
+  Streams s;
+  const Recording recording(s.a);
+  s.order(s.a, s.b);
+  fill<<<1, N, 0, s.b>>>(buf);
+  if (size < 0)
+    throw size;
+  s.order(s.b, s.a);
+}

@@ -38,3 +38,16 @@ void last_instance_still_reads(float *out, float *in) {
   // CHECK: :[[@LINE+1]]:3: warning: 'in' is written on stream 's.b'
   fill<<<1, N, 0, s.b>>>(in);
 }
+
+// A kernel that is too long to run to its end may be the other's partner in atomic updates.
+__global__ void sumsAtOnce(float *total) { atomicAdd(total, 1); }
+#define TEN(step) step step step step step step step step step step
+__global__ void sumsLater(float *total, int part) {
+  TEN(TEN(TEN(part = part / 3 + 1; part = part / 5 + 2; part = part / 7 + 3;)))
+  atomicAdd(total, part);
+}
+void both_add_atomically(float *total, int rare) {
+  Streams s;
+  sumsAtOnce<<<1, N, 0, s.a>>>(total);
+  sumsLater<<<1, N, 0, s.b>>>(total, rare);
+}

@@ -180,3 +180,22 @@ PAIR(gl_image, CUgraphicsResource, cuGraphicsGLRegisterImage(&r, 1, 0, 0),
 // CHECK: :[[@LINE+1]]:37: warning: graphics resource 'r' leaks
 PAIR(egl_image, CUgraphicsResource, cuGraphicsEGLRegisterImage(&r, {}, 0),
      cuGraphicsUnregisterResource(r))
+
+// A failure that the function shrugs off does not lose a mapping in a range that its pool keeps.
+struct Range {
+  CUdeviceptr start;
+  size_t size;
+  void share();
+  void grow(CUmemGenericAllocationHandle handle, size_t bytes) {
+    if (!start && cuMemAddressReserve(&start, 1 << 30, 0, 0, 0) != CUDA_SUCCESS)
+      __builtin_trap();
+    if (cuMemMap(start + size, bytes, 0, handle, 0) != CUDA_SUCCESS)
+      __builtin_trap();
+    int devices = 0;
+    if (cuDeviceGetCount(&devices) != CUDA_SUCCESS)
+      devices = 1;
+    if (devices > 1)
+      share();
+    size += bytes;
+  }
+};

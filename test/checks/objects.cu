@@ -407,3 +407,38 @@ void tracking_orders_each_use(Tracked &buf, cudaStream_t a, cudaStream_t b) {
   buf.useOn(b);
   fill<<<1, N, 0, b>>>(buf.data);
 }
+
+// A method too long to follow has changed the object's list of streams in some way.
+#define TEN(step) step step step step step step step step step step
+class UserList {
+public:
+  void addUser(cudaStream_t stream, const int *table) {
+    if (table) {
+      TEN(TEN(TEN(churn(table);)))
+    }
+    user = stream;
+    hasUser = true;
+    cudaStreamQuery(stream);
+  }
+  void waitForUsers() const {
+    if (hasUser)
+      cudaStreamSynchronize(user);
+  }
+
+private:
+  void churn(const int *table) {
+    TEN(TEN(sum += table[sum & 7];))
+  }
+  cudaStream_t user = nullptr;
+  bool hasUser = false;
+  int sum = 0;
+};
+float waits_through_a_skipped_method(const float *device, const int *table) {
+  Streams s;
+  UserList tracked;
+  float *host = pinnedFloats();
+  tracked.addUser(s.a, table);
+  cudaMemcpyAsync(host, device, Bytes, ToHost, s.a);
+  tracked.waitForUsers();
+  return host[0];
+}

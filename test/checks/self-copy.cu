@@ -171,3 +171,16 @@ bool expects_the_rejection(char *buffer) {
   }
   return false;
 }
+
+// Two copies at different offsets cannot both be onto themselves.
+static void moveChecked(char *to, const char *from, size_t bytes) {
+  if (to == from)
+    return;
+  if (to < from + bytes && from < to + bytes)
+    abort();
+  cudaMemcpy(to, from, bytes, cudaMemcpyDefault);
+}
+void copies_at_two_offsets(char *to, const char *from) {
+  moveChecked(to, from, 64);
+  moveChecked(to + 16, from, 64);
+}

@@ -88,6 +88,7 @@ CopyRunner::CopyRunner(const Program &program, const SourceText &source, ir::Fun
   engine::Coverage coverage;
   parameters = engine::Interpreter(context, coverage).unknownArguments(routine);
   run(Scenario::Free);
+  llvm::erase_if(pairs, [](const CopiedPair &pair) { return pair.isShifted; });
   if (llvm::none_of(compared, [&](auto test) { return relate(test.first, test.second); }))
     return;
   for (const State &exit : run(Scenario::Apart))
@@ -254,6 +255,11 @@ void CopyRunner::noteCopy(CopiedPair pair, State &state) {
     return llvm::is_contained({Kind::Symbol, Kind::Initial, Kind::Apply}, values.kind(base));
   };
   if (scenario == Scenario::Free) {
+    for (CopiedPair &known : pairs) {
+      const Value other = values.subtract(known.to, known.from);
+      for (const Value shift : {values.subtract(distance, other), values.add(distance, other)})
+        known.isShifted |= to != from && values.asConstant(shift).value_or(0) != 0;
+    }
     if ((!isKnown || areOwners) && !values.asConstant(distance) && isUnknown(to) && isUnknown(from))
       pairs.push_back(pair);
     return;

@@ -22,6 +22,9 @@ struct CopiedPair {
   engine::Value from;
   engine::Value bytes;
   engine::Site site;
+  /// Another copy joins the same buffers at other offsets, so both cannot be copies onto
+  /// themselves.
+  bool isShifted = false;
 };
 
 /// A branch on whether the two buffers are the same, and what follows it.
