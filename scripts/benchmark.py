@@ -72,7 +72,12 @@ def run(arguments: argparse.Namespace, scratch: Path) -> None:
     print(f"{len(files)} files; clang-tidy runs on {len(sample)}, and its time is scaled up\n")
     print("| Run | Baseline | streamtidy | Ratio |\n|---|---|---|---|")
 
-    costs = {file: measure([*BASELINE, "-p", scratch, file]) for file in sample}
+    plugin = [f"--load={arguments.build / 'lib/streamtidy-plugin.so'}", "--checks=-*,stream-*"]
+    costs, plugin_costs = {}, []
+    # In turns, so that a change in the machine's speed affects both.
+    for file in sample:
+        costs[file] = measure([*BASELINE, "-p", scratch, file])
+        plugin_costs.append(measure([*BASELINE, *plugin, "-p", scratch, file]))
     baseline = total(list(costs.values()))
     scaled = baseline.seconds * len(files) / len(sample)
     cold = measure(tool)
@@ -85,8 +90,7 @@ def run(arguments: argparse.Namespace, scratch: Path) -> None:
         show("One .cu file, first edit", median(e[0] for e in edits), typical)
         show("One .cu file, later edits", median(e[-1] for e in edits), typical)
 
-    plugin = [f"--load={arguments.build / 'lib/streamtidy-plugin.so'}", "--checks=-*,stream-*"]
-    loaded = total([measure([*BASELINE, *plugin, "-p", scratch, file]) for file in sample])
+    loaded = total(plugin_costs)
     show("Plugin with all checks", loaded.seconds, baseline.seconds, is_speedup=False)
     peak = measure([*tool, "--no-cache", *sample]).megabytes
     show("Peak memory of one job", peak, baseline.megabytes, is_speedup=False, unit="MB")

@@ -243,7 +243,12 @@ private:
       else if (!listedDeeds.contains(id))
         return std::nullopt;
     }
-    const bool hasCallers = setting.program.info(runner.scenario().entry).hasCaller;
+    // What a header's function returns is judged in the files that call it.
+    const ir::Module &module = setting.program.module;
+    const ir::FileId file = module.functions[runner.scenario().entry].location.file;
+    const bool hasCallers =
+        setting.program.info(runner.scenario().entry).hasCaller ||
+        (file != module.mainFile && file != ir::None && !module.files[file].isLinkedSource);
     std::optional<EventId> lost;
     for (EventId id : window.trace.events()) {
       const VersionEvent &event = runner.event(id);
@@ -274,7 +279,8 @@ private:
     return std::nullopt;
   }
 
-  /// An operator, or a helper that several calls give their bounds to, does not hold the cap.
+  /// An operator, an algorithm's predicate, or a helper that is given the bounds does not hold the
+  /// cap.
   Site outsideGeneralHelpers(Site site, const Behaviour &window) const {
     for (Site call; (call = context.invocations[site.frame].call).isValid(); site = call) {
       const ir::Function &function = context.functionAt(site.frame);
@@ -287,7 +293,13 @@ private:
       });
       const llvm::StringRef name = engine::unqualified(function.name);
       const bool isOperator = name.starts_with("operator") && name != "operator()";
-      if (isUserCode(function) && !isOperator && !(servesOthers && isGivenBound))
+      const bool isPredicate =
+          function.kind == ir::Function::Kind::Lambda && context.functionAt(call.frame).isSystem;
+      const bool isGivenList = llvm::any_of(function.parameters, [&](const ir::Parameter &each) {
+        return setting.program.isBuiltOn(each.type, "std::initializer_list");
+      });
+      if (isUserCode(function) && !isOperator && !isPredicate && !isGivenList &&
+          !(servesOthers && isGivenBound))
         break;
     }
     return site;

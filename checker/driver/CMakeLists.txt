@@ -14,6 +14,7 @@ streamtidy_library(driver
   SOURCES
     Analyzer.cpp
     AstChecks.cpp
+    BracedLaunch.cpp
     CommonHeaders.cpp
     Config.cpp
     Database.cpp

@@ -3,6 +3,7 @@
 #include "driver/Parse.h"
 
 #include "driver/AstChecks.h"
+#include "driver/BracedLaunch.h"
 #include "driver/ParserFiles.h"
 #include "frontend/Frontend.h"
 
@@ -106,7 +107,9 @@ struct Session {
 class FrugalConsumer : public clang::ASTConsumer {
 public:
   FrugalConsumer(clang::CompilerInstance &compiler, const Session &session)
-      : compiler(compiler), session(session) {}
+      : compiler(compiler), session(session) {
+    acceptBracedLaunchSizes(compiler.getPreprocessor());
+  }
 
   bool shouldSkipFunctionBody(clang::Decl *function) override {
     return !frontend::readsBody(*function);

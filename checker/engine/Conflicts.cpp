@@ -53,7 +53,8 @@ bool Streams::conflict(const Use &earlier, const Use &later) {
   const auto mayCooperate = [](const Use &presumed, const Use &other) {
     return presumed.isPresumed && (other.mode == Mode::Atomic || other.isSignal);
   };
-  if (mayCooperate(earlier, later) || mayCooperate(later, earlier))
+  if (mayCooperate(earlier, later) || mayCooperate(later, earlier) ||
+      earlier.guess.isSharedInput(later.guess))
     return false;
   if (!later.stream && (earlier.isSignal || (earlier.mayBeStaged && !context.isStrict)))
     return false;

@@ -122,7 +122,11 @@ FieldFact Fields::consult(Value address) {
   const std::optional<FieldKey> key = keyOf(address);
   if (!key)
     return {};
-  return answers.try_emplace(*key, facts.lookup(*key)).first->second;
+  FieldFact fact = answers.try_emplace(*key, facts.lookup(*key)).first->second;
+  // The function that creates the stream may be the one that did not parse.
+  if (fact.blocking == Blocking::Either && program.hasBrokenFunctions)
+    fact.blocking = Blocking::Unclear;
+  return fact;
 }
 
 void Fields::noteStreamOfHandle(Value handle, std::optional<Value> stream) {

@@ -95,8 +95,12 @@ bool isNamedLikeWait(llvm::StringRef name) {
 }
 
 Program::Program(const ir::Module &module, const models::ModelSet &models)
-    : module(module), models(models), infos(module.functions.size()),
-      typeRoles(module.types.size()), schedules(module.functions.size()) {
+    : module(module), models(models),
+      hasBrokenFunctions(llvm::any_of(
+          module.gaps,
+          [](const ir::Gap &gap) { return gap.kind == ir::Gap::Kind::BrokenFunction; })),
+      infos(module.functions.size()), typeRoles(module.types.size()),
+      schedules(module.functions.size()) {
   bindModels();
   propagateAbilities();
   findConstantGlobals();

@@ -39,6 +39,7 @@ public:
 
   const ir::Module &module;
   const models::ModelSet &models;
+  const bool hasBrokenFunctions;
 
   const ir::Function &function(ir::FunctionId id) const { return module.functions[id]; }
   const FunctionInfo &info(ir::FunctionId id) const { return infos[id]; }

@@ -37,6 +37,19 @@ struct Operation {
   llvm::StringRef streamText;  ///< As written at the call; empty when the call names none.
 };
 
+/// Where a buffer stands in the launch of a kernel whose body is unseen.
+struct GuessedWrite {
+  Value kernel;
+  uint32_t argument = 0;
+  uint64_t allBuffers = 0; ///< A hash of all the launch's pointers that may be written.
+
+  /// Launches that keep one argument and vary another work on parts, and share an input.
+  bool isSharedInput(const GuessedWrite &other) const {
+    return kernel != Value{} && kernel == other.kernel && argument == other.argument &&
+           allBuffers != other.allBuffers;
+  }
+};
+
 /// One buffer that an operation touches.
 struct Touch {
   Footprint footprint;
@@ -45,7 +58,8 @@ struct Touch {
   /// The memory may be pageable, and then the driver is done with it when the call returns.
   bool mayBeStaged = false;
   Guard guard;
-  bool isSignal = false;   ///< Volatile: the kernel talks to others while it runs.
+  bool isSignal = false; ///< Volatile: the kernel talks to others while it runs.
+  GuessedWrite guess;
   bool isPresumed = false; ///< A read that stands for whatever a kernel that was not run does.
   Site capturedAt;         ///< For a graph launch: the call that put this work into the graph.
 };

@@ -138,6 +138,16 @@ void addTouchesBySignature(Context &context, State &state, const Launch &launch,
   }
 }
 
+void noteGuessedWrites(Value kernel, std::vector<Touch> &touches) {
+  llvm::hash_code written{0};
+  for (const Touch &touch : touches)
+    if (touch.mode == Mode::Write)
+      written = llvm::hash_combine(written, touch.footprint.buffer.id, touch.footprint.start.id);
+  for (auto [index, touch] : llvm::enumerate(touches))
+    if (touch.mode == Mode::Write)
+      touch.guess = {kernel, static_cast<uint32_t>(index), written};
+}
+
 /// False if the body was too long to run to its end.
 bool runRecorded(Interpreter &interpreter, const State &state, Site site, ir::FunctionId function,
                  llvm::ArrayRef<Value> arguments, Recording &recording) {
@@ -233,6 +243,8 @@ void enqueueKernel(Interpreter &interpreter, State &state, const Launch &launch)
   const bool isInView = hasBody || (kernel && kernel->isOmitted);
   if (!isComplete)
     addTouchesBySignature(context, state, launch, kernel, isInView, recording.touches);
+  if (!isInView)
+    noteGuessedWrites(launch.kernel, recording.touches);
   // A kernel that updates a buffer atomically also sets it up and reads it in step with the others.
   for (Touch &touch : recording.touches)
     if (llvm::any_of(recording.touches, [&](const Touch &other) {

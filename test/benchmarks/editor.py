@@ -11,7 +11,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "driver/Inputs"))
 from lsp import Editor  # noqa: E402
 
-EDITS = 10
+EDITS = 20
 
 
 def cpu_seconds(process):
@@ -19,24 +19,34 @@ def cpu_seconds(process):
     return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
 
 
-def seconds_per_edit(checks):
-    server, source, *flags = sys.argv[1:]
-    text = Path(source).read_text()
-    with tempfile.TemporaryDirectory() as folder:
-        copy = Path(folder, Path(source).name)
-        copy.write_text(text)
-        Path(folder, ".clang-tidy").write_text(f"Checks: '{checks}'")
-        flags.append(f"-I{Path(source).resolve().parent}")
-        Path(folder, "compile_flags.txt").write_text("\n".join(flags))
-        editor = Editor(server, copy)
-        editor.type(text)
-        start = cpu_seconds(editor.process)
-        for edit in range(EDITS):
+def open_copy(folder, checks):
+    folder.mkdir()
+    copy = folder / source.name
+    copy.write_text(text)
+    (folder / ".clang-tidy").write_text(f"Checks: '{checks}'")
+    (folder / "compile_flags.txt").write_text("\n".join([*flags, f"-I{source.parent}"]))
+    editor = Editor(server, copy)
+    editor.type(text)
+    return editor
+
+
+server, name, *flags = sys.argv[1:]
+source = Path(name).resolve()
+text = source.read_text()
+with tempfile.TemporaryDirectory() as scratch:
+    editors = [
+        open_copy(Path(scratch, "off"), "-stream-*"),
+        open_copy(Path(scratch, "on"), "stream-*"),
+    ]
+    starts = [cpu_seconds(editor.process) for editor in editors]
+    # In turns, so that a change in the machine's speed affects both.
+    for edit in range(EDITS):
+        for editor in editors:
             editor.type(f"{text}\n// Edit {edit}.\n")
-        seconds = (cpu_seconds(editor.process) - start) / EDITS
+    off, on = (
+        (cpu_seconds(editor.process) - start) / EDITS
+        for editor, start in zip(editors, starts, strict=True)
+    )
+    for editor in editors:
         editor.close()
-    return seconds
-
-
-off, on = seconds_per_edit("-stream-*"), seconds_per_edit("stream-*")
 print(f"checks off {off:.3f} s, on {on:.3f} s: {on / off:.2f}x")

@@ -300,3 +300,31 @@ void destructor_as_nvcc_spells_it(float *buf) {
   // CHECK: :[[@LINE+1]]:3: warning: 'buf' is written on stream 's.b'
   fill<<<1, N, 0, s.b>>>(buf);
 }
+
+// nvcc accepts braces for the sizes of a launch.
+struct BracedLauncher {
+  static void run(float *buf, int rows, cudaStream_t stream) {
+    fill<<<{1, 1}, {N, rows > 0 ? 1 : 2, 1}, 0, stream>>>(buf);
+  }
+};
+void sizes_in_braces(float *buf) {
+  Streams s;
+  const dim3 grid{1};
+  BracedLauncher::run(buf, 1, s.a);
+  // CHECK: :[[@LINE+1]]:3: warning: 'buf' is written on stream 's.b'
+  fill<<<grid, {N}, 0, s.b>>>(buf);
+}
+
+// Two launches of one unseen kernel that differ in another buffer share an input, not an output.
+__global__ void unseenPair(float *out, float *in);
+void one_input_for_two_outputs(float *left, float *right, float *in) {
+  Streams s;
+  unseenPair<<<1, N, 0, s.a>>>(left, in);
+  unseenPair<<<1, N, 0, s.b>>>(right, in);
+}
+void one_output_is_the_next_input(float *left, float *right, float *in) {
+  Streams s;
+  unseenPair<<<1, N, 0, s.a>>>(left, in);
+  // CHECK: :[[@LINE+1]]:3: warning: 'left' is written on stream 's.b'
+  unseenPair<<<1, N, 0, s.b>>>(right, left);
+}

@@ -1,6 +1,7 @@
 // RUN: %streamtidy %s | FileCheck %s --implicit-check-not=warning:
 // Caps on versions that the toolkit reports. No function here tells the user about a newer version,
 // since that would cover the whole file: those are in version-cap-told.cpp.
+#include <algorithm>
 #include <cstdio>
 #include <cuda_runtime.h>
 #include <map>
@@ -226,3 +227,19 @@ void Engine::run(float *data) {
 static const bool isHopper = capability() / 10 == 9;
 // CHECK: :[[@LINE-1]]:48: warning: a newer compute capability
 void run_with_constant(float *data) { isHopper ? cluster_path(data) : plain_path(data); }
+
+// The cap is the list, not the helper that searches it.
+template <class T> bool isOneOf(const T &value, std::initializer_list<T> list) {
+  return std::any_of(list.begin(), list.end(), [&](const T &each) { return each == value; });
+}
+void runFused();
+void runPlain();
+void listed_in_a_call() {
+  cudaDeviceProp properties;
+  cudaGetDeviceProperties(&properties, 0);
+  // CHECK: :[[@LINE+1]]:{{.*}} warning: a newer compute capability
+  if (isOneOf(properties.major, {8, 9}))
+    runFused();
+  else
+    runPlain();
+}

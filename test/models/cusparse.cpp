@@ -51,3 +51,14 @@ void descriptor_is_given_another_buffer(int *rows, int *columns, float *values, 
   product.run();
   READ(y, s.a);
 }
+
+// A dot product with its result in host memory can be captured.
+void dot_product_in_a_graph(cusparseHandle_t handle, cusparseSpVecDescr_t x, cusparseDnVecDescr_t y,
+                            void *workspace, cudaStream_t stream) {
+  static float result;
+  cudaGraph_t graph;
+  cusparseSetStream(handle, stream);
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  cusparseSpVV(handle, CUSPARSE_OPERATION_NON_TRANSPOSE, x, y, &result, CUDA_R_32F, workspace);
+  cudaStreamEndCapture(stream, &graph);
+}

@@ -141,14 +141,20 @@ functions:
         by-type: true
         scalars: [alpha, beta, result]
         scalars-on-device: state(pointer_mode, arg0)
+  # Unlike cuBLAS, it can be captured with a result in host memory.
   - name: cusparseSpVV
     effects:
-      enqueue:
-        stream: state(stream, arg0)
-        reads: ["state(values, vecX)", "state(values, vecY)"]
-        by-type: true
-        scalars: [alpha, beta, result]
-        scalars-on-device: state(pointer_mode, arg0)
+      - enqueue:
+          when: "!capturing(state(stream, arg0))"
+          stream: state(stream, arg0)
+          reads: ["state(values, vecX)", "state(values, vecY)"]
+          by-type: true
+          scalars: [alpha, beta, result]
+          scalars-on-device: state(pointer_mode, arg0)
+      - enqueue:
+          when: capturing(state(stream, arg0))
+          stream: state(stream, arg0)
+          reads: ["state(values, vecX)", "state(values, vecY)"]
 
   - name: [cusparseGet*, cusparseSet*, cusparse*_bufferSize*, cusparse*_numericBoost, cusparse*_createPlan]
     header: cusparse.h

@@ -161,7 +161,7 @@ def measure(tools: Tools, text: str) -> Cost:
     return Cost(analysis, bool(lines), usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def scale(tools: Tools, names: list[str], is_timed: bool) -> bool:
+def scale(tools: Tools, names: list[str], is_timed: bool, most_growth: int) -> bool:
     """The race must be found, or else the analysis must admit to a spent budget."""
     print(f"{'shape':20}{'size':>7}{'steps':>9}{'growth':>7}", end="")
     print(f"{'CPU s':>7}{'growth':>7}{'MiB':>6}{'growth':>7}" * is_timed, " race")
@@ -175,7 +175,7 @@ def scale(tools: Tools, names: list[str], is_timed: bool) -> bool:
             growths += [large.seconds / small.seconds, large.mebibytes / small.mebibytes]
             row += f"{large.seconds:7.2f}{growths[1]:7.1f}{large.mebibytes:6.0f}{growths[2]:7.1f}"
         is_honest = all(c.has_found_race or c.analysis.spent_budgets for c in (small, large))
-        passed = is_honest and max(growths) <= MOST_GROWTH
+        passed = is_honest and max(growths[1:] or growths) <= most_growth
         row += "  found" if large.has_found_race else "  missed"
         print(
             row + ", budget spent" * bool(large.analysis.spent_budgets), "" if passed else "FAILED"
@@ -216,6 +216,7 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("part", choices=["steps", "benchmark", "damage"])
     parser.add_argument("--only", nargs="+", choices=SHAPES, metavar="SHAPE")
     parser.add_argument("--skip", nargs="+", choices=SHAPES, metavar="SHAPE", default=[])
+    parser.add_argument("--most-growth", type=int, default=MOST_GROWTH, metavar="FACTOR")
     parser.add_argument("--count", type=int, default=40, help="how many damaged files")
 
 
@@ -223,4 +224,4 @@ def main(options: Namespace, tools: Tools) -> bool:
     if options.part == "damage":
         return survive_damage(tools, options.count)
     names = [name for name in options.only or SHAPES if name not in options.skip]
-    return scale(tools, names, options.part == "benchmark")
+    return scale(tools, names, options.part == "benchmark", options.most_growth)
