@@ -5,6 +5,7 @@
 #include "driver/Parse.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/Support/FormatVariadic.h>
 
 namespace streamtidy::driver {
 namespace {
@@ -52,7 +53,7 @@ Strings withoutInactive(Strings names, llvm::ArrayRef<const Unit *> units,
 std::string includeIfPresent(llvm::ArrayRef<std::string> names) {
   std::string text;
   for (const std::string &name : names)
-    text += "#if __has_include(<" + name + ">)\n#include <" + name + ">\n#endif\n";
+    text += llvm::formatv("#if __has_include(<{0}>)\n#include <{0}>\n#endif\n", name);
   return text;
 }
 
