@@ -6,6 +6,7 @@ Usage: editor.py SERVER FILE [FLAG...]
 import os
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "driver/Inputs"))
@@ -19,6 +20,13 @@ def cpu_seconds(process):
     return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
 
 
+def wait_until_idle(process):
+    """After a file is opened, clangd indexes the standard library in the background."""
+    before = None
+    while before != (before := cpu_seconds(process)):
+        time.sleep(1)
+
+
 def open_copy(folder, checks):
     folder.mkdir()
     copy = folder / source.name
@@ -27,6 +35,7 @@ def open_copy(folder, checks):
     (folder / "compile_flags.txt").write_text("\n".join([*flags, f"-I{source.parent}"]))
     editor = Editor(server, copy)
     editor.type(text)
+    wait_until_idle(editor.process)
     return editor
 
 
