@@ -78,6 +78,12 @@ public:
     return places;
   }
 
+  /// Whether the version itself is left there, and not something decided by it.
+  bool leavesVersionIn(engine::FieldKey key) const {
+    const auto &left = runs.at(newest).leftBehind;
+    return left.contains(key) && runner.isVersion(left.at(key));
+  }
+
 private:
   static constexpr Version Oldest{1, 0};
 
@@ -379,6 +385,16 @@ public:
   }
 
 private:
+  /// Every caller of a getter that keeps the version fills the same place, and one stands for all.
+  void addProducer(CapSearch &search, std::vector<VersionScenario> &producers) {
+    std::set<engine::FieldKey> carried = search.carriedPlaces();
+    bool isNew = false;
+    for (engine::FieldKey key : carried)
+      isNew |= !search.leavesVersionIn(key) || placesWithVersion.insert(key).second;
+    if (isNew)
+      producers.push_back({.producer = search.runner.scenario().entry, .carried = carried});
+  }
+
   void judgeOutermost(const FunctionSet &functions, VersionScenario scenario,
                       std::vector<VersionScenario> *producers) {
     FunctionSet covered =
@@ -387,7 +403,7 @@ private:
       const ir::Function &function = setting.program.function(id);
       const bool isRoot = !setting.program.info(id).hasCaller;
       if (!isHostCode(function) || function.isSystem || id == scenario.producer ||
-          (covered.contains(id) && (!isRoot || !function.isExternal)))
+          tooCostly.contains(id) || (covered.contains(id) && (!isRoot || !function.isExternal)))
         continue;
       if (steps > ModuleBudget) {
         if (!std::exchange(hasSpentBudget, true))
@@ -400,7 +416,9 @@ private:
         findings.push_back(std::move(*finding));
       tellsNewest |= search.tellsNewest;
       if (producers && search.isComplete)
-        producers->push_back({.producer = id, .carried = search.carriedPlaces()});
+        addProducer(search, *producers);
+      if (producers && !search.isComplete)
+        tooCostly.insert(id);
       if (search.isComplete)
         covered.insert(search.runner.entered().begin(), search.runner.entered().end());
       else if (functions.contains(id))
@@ -417,6 +435,8 @@ private:
   AnalysisResult &result;
   std::vector<Finding> findings;
   std::map<ir::FunctionId, FunctionSet> enteredBy;
+  FunctionSet tooCostly;
+  std::set<engine::FieldKey> placesWithVersion;
   uint64_t steps = 0;
   bool hasSpentBudget = false;
   bool tellsNewest = false;
