@@ -195,7 +195,10 @@ std::optional<uint64_t> Interpreter::budgetFor(const Call &call, const State &st
       !(context.program.info(call.calleeId).abilities & (UsesCuda | Waits | CallsPointer));
   if (isPlain && usesHostMemory(context, state))
     return std::min(remaining, 10 * PlainCallBudget);
-  if (isTooCostly(call.calleeId))
+  // Skipping it would give up pending work, and a loop that was endless for another entry point may
+  // be short for this one.
+  const bool deservesRetry = isPlain && !state.pending.empty();
+  if (deservesRetry ? tooCostlyHere.contains(call.calleeId) : isTooCostly(call.calleeId))
     return std::nullopt;
   // These only compute, but a constructor may store a handle and a lambda may choose among some.
   if (isPlain && (call.callee->kind == ir::Function::Kind::Constructor ||
