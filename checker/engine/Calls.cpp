@@ -220,7 +220,7 @@ States Interpreter::dispatch(const Call &call, bool isTargetKnown, State state) 
   if (model)
     return applyModel(*this, call, *model, std::move(state));
 
-  if (isTargetKnown && call.callee->hasBody()) {
+  if (isTargetKnown && program.isReadFromBody(call.calleeId)) {
     const bool usesCuda = program.info(call.calleeId).abilities & UsesCuda;
     const std::optional<uint64_t> budget = budgetFor(call, state);
     if (budget && context.steps + *budget >= current->stepLimit) {

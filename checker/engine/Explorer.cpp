@@ -13,6 +13,17 @@ namespace {
 /// For all the instances of one template as entry points, which mostly go the same way.
 constexpr uint64_t TemplateBudget = 2 * Interpreter::EntryBudget;
 
+class LeaksOnly : public Observer {
+public:
+  explicit LeaksOnly(Observer &observer) : observer(observer) {}
+
+  void onLeak(Context &context, const Leak &leak) override { observer.onLeak(context, leak); }
+  bool followsKernels() const override { return false; }
+
+private:
+  Observer &observer;
+};
+
 class Explorer {
 public:
   Explorer(const Program &program, bool isStrict,
@@ -42,6 +53,10 @@ public:
             return facts.lookup(answer.first) != answer.second;
           }))
         runEntry(id, entry.hasHiddenCallers);
+    for (ir::FunctionId id : candidates)
+      if (isOnlyCalledAcrossFiles(id) && (program.info(id).abilities & Creates) &&
+          !entries.contains(id))
+        searchForLeaks(id);
     return summarize();
   }
 
@@ -71,6 +86,25 @@ private:
     const ir::Function &function = program.function(id);
     return !program.info(id).hasCaller && function.kind != ir::Function::Kind::Lambda &&
            (function.isExternal || function.kind == ir::Function::Kind::Initializer);
+  }
+
+  bool isOnlyCalledAcrossFiles(ir::FunctionId id) const {
+    const ir::Location place = program.function(id).location;
+    return program.info(id).hasCaller && !program.info(id).hasCallerInItsFile && place.isValid() &&
+           program.module.files[place.file].isLinkedSource;
+  }
+
+  /// Deep in a linked program, budgets and values that were given up hide error paths. A leak is
+  /// wrong whoever calls, so for those the function is also judged alone.
+  void searchForLeaks(ir::FunctionId id) {
+    LeaksOnly observer(observerFor(id));
+    // Stores of unknown arguments must not spoil what the real callers showed.
+    FieldFacts scratchFacts = facts;
+    Context context(program, scratchFacts, observer, isStrict);
+    Interpreter interpreter(context, coverage);
+    interpreter.runEntry(id, interpreter.unknownArguments(id));
+    steps += context.steps;
+    entries[id].hasSpentBudget = context.hasSpentBudget;
   }
 
   void runWhatBudgetsHid(llvm::ArrayRef<ir::FunctionId> candidates) {

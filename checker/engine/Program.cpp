@@ -66,6 +66,18 @@ uint8_t abilitiesOf(const models::FunctionModel &model) {
   return abilities;
 }
 
+bool isLinked(const ir::Module &module, const ir::Function &function) {
+  return function.isExternal && function.location.isValid() &&
+         module.files[function.location.file].isLinkedSource;
+}
+
+/// It is called on every error path, and would spend the budget on formatting.
+bool isLogger(const ir::Function &function) {
+  const llvm::StringRef name = unqualified(function.name);
+  return function.isVariadic && hasWord(name, {"log", "print", "debug", "trace", "warn", "info"}) &&
+         !hasWord(name, {"error", "fatal", "exit", "abort", "die"});
+}
+
 uint8_t bit(TypeRole role) { return 1U << static_cast<unsigned>(role); }
 
 } // namespace
@@ -94,6 +106,11 @@ bool isNamedLikeWait(llvm::StringRef name) {
                  {"sync", "wait", "await", "barrier", "flush", "join", "fence", "drain", "finish"});
 }
 
+bool isNamedLikeGetter(llvm::StringRef name) {
+  return hasWord(unqualified(name), {"get", "current", "is", "use", "has", "enable", "param",
+                                     "support", "avail", "should", "need"});
+}
+
 Program::Program(const ir::Module &module, const models::ModelSet &models)
     : module(module), models(models),
       hasBrokenFunctions(llvm::any_of(
@@ -103,6 +120,7 @@ Program::Program(const ir::Module &module, const models::ModelSet &models)
       schedules(module.functions.size()) {
   bindModels();
   propagateAbilities();
+  findSettings();
   findConstantGlobals();
 }
 
@@ -116,7 +134,8 @@ void Program::bindModels() {
     if (match.misfit)
       unfitted.try_emplace(match.misfit->position, match.misfit, match.cause);
     if (!match.model) {
-      if (!function.hasBody() && function.side != ir::Function::Side::Kernel)
+      info.isOpaque = isLinked(module, function) && isLogger(function);
+      if (info.isOpaque || (!function.hasBody() && function.side != ir::Function::Side::Kernel))
         info.abilities =
             (function.isSystem ? 0 : CallsUnseen) | (isNamedLikeWait(function.name) ? Waits : 0);
       continue;
@@ -153,7 +172,7 @@ void Program::propagateAbilities() {
   // Whoever names a function or a table may call it, so those are edges too.
   std::vector<std::vector<ir::FunctionId>> users(infos.size());
   for (auto [id, function] : llvm::enumerate(module.functions)) {
-    if (infos[id].model)
+    if (infos[id].model || infos[id].isOpaque)
       continue;
     for (ir::FunctionId overridden : function.overrides)
       users[id].push_back(overridden);
@@ -164,10 +183,14 @@ void Program::propagateAbilities() {
           if (operand.kind != OperandKind::Function)
             continue;
           users[operand.value].push_back(id);
-          if (index > 0 || instruction.opcode != ir::Opcode::Call)
-            infos[operand.value].isAddressTaken = true;
-          else if (static_cast<size_t>(operand.value) != id)
-            infos[operand.value].hasCaller = true;
+          FunctionInfo &named = infos[operand.value];
+          if (index > 0 || instruction.opcode != ir::Opcode::Call) {
+            named.isAddressTaken = true;
+          } else if (static_cast<size_t>(operand.value) != id) {
+            named.hasCaller = true;
+            named.hasCallerInItsFile |=
+                module.functions[operand.value].location.file == function.location.file;
+          }
         }
       }
     }
@@ -183,6 +206,18 @@ void Program::propagateAbilities() {
         changed.push_back(user);
       }
     }
+  }
+}
+
+/// A setting is read from outside and cached behind a lock, so its body would give a new answer
+/// each time.
+void Program::findSettings() {
+  for (auto [function, info] : llvm::zip(module.functions, infos)) {
+    const ir::Type::Kind result = type(function.returnType).kind;
+    info.isOpaque |= isLinked(module, function) && function.parameters.empty() &&
+                     (info.abilities & CallsUnseen) && !(info.abilities & (UsesCuda | Waits)) &&
+                     (result == ir::Type::Kind::Bool || result == ir::Type::Kind::Integer) &&
+                     isNamedLikeGetter(function.name);
   }
 }
 

@@ -23,13 +23,17 @@ struct FunctionInfo {
   const models::Effect *duringCapture = nullptr;
   uint8_t abilities = 0;
   bool hasCaller = false;
+  bool hasCallerInItsFile = false;
   bool isAddressTaken = false;
   bool isOverridden = false;
+  /// A logger or a setting in a linked program, whose name says more than its body.
+  bool isOpaque = false;
 };
 
 /// Whether one of the words of a camelCase or snake_case name starts with one of the stems.
 bool hasWord(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> stems);
 bool isNamedLikeWait(llvm::StringRef name);
+bool isNamedLikeGetter(llvm::StringRef name);
 /// `a::B::run` is `run`.
 llvm::StringRef unqualified(llvm::StringRef name);
 
@@ -43,6 +47,9 @@ public:
 
   const ir::Function &function(ir::FunctionId id) const { return module.functions[id]; }
   const FunctionInfo &info(ir::FunctionId id) const { return infos[id]; }
+  bool isReadFromBody(ir::FunctionId id) const {
+    return function(id).hasBody() && !infos[id].isOpaque;
+  }
   const Schedule &schedule(ir::FunctionId id) const;
   uint8_t abilities(const ir::Function &function, const ir::Instruction &instruction) const;
   const models::FunctionModel *modelOfPointer(llvm::StringRef name) const;
@@ -74,6 +81,7 @@ private:
   uint8_t rolesOf(const ir::Type &type) const;
   void bindModels();
   void propagateAbilities();
+  void findSettings();
   void findConstantGlobals();
 
   std::vector<FunctionInfo> infos;

@@ -34,9 +34,8 @@ public:
 
 private:
   uint8_t abilities() const { return call.callee ? program.info(call.calleeId).abilities : 0; }
-  bool isSkipped() const {
-    return call.callee && call.callee->hasBody() && !(call.details && call.details->isVirtual);
-  }
+  bool hasBody() const { return call.callee && program.isReadFromBody(call.calleeId); }
+  bool isSkipped() const { return hasBody() && !(call.details && call.details->isVirtual); }
   Value argument(size_t index) const { return settle(context, state, call.arguments[index]); }
 
   /// What a logger is given beyond those, it only prints.
@@ -210,15 +209,14 @@ private:
         hasWord(shortName, {"create", "new", "make", "alloc", "malloc", "next", "acquire", "pop",
                             "take", "borrow", "pool", "open", "clone", "time"}))
       return false;
-    if (call.callee && call.callee->hasBody())
+    if (hasBody())
       return abilities() == 0 && !program.isBuffer(call.resultType);
     const bool isConstMethod = call.hasThis() && program.pointee(call.argumentType(0)).isConst;
     if (program.isBuffer(call.resultType))
       return isConstMethod || shortName == "data";
     if (type.kind == TypeKind::Pointer || program.isStreamWrapper(call.resultType))
       return true;
-    return isConstMethod || hasWord(shortName, {"get", "current", "is", "use", "has", "enable",
-                                                "param", "support", "avail", "should", "need"});
+    return isConstMethod || isNamedLikeGetter(call.name);
   }
 
   void makeResult() {
