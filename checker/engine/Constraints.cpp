@@ -50,6 +50,37 @@ Interval solve(const Affine &affine, Interval allowed) {
           isInfinite(allowed.high) ? allowed.high : floorDivide(allowed.high, scale)};
 }
 
+struct MaskedValue {
+  Value value;
+  uint64_t mask;
+};
+
+/// `x & 3` is kept as `x % 4`.
+std::optional<MaskedValue> asMasked(const Values &values, const Node &node) {
+  if (node.kind != Kind::BitAnd && node.kind != Kind::Remainder)
+    return std::nullopt;
+  const std::optional<int64_t> number = values.asConstant(node.operand(1));
+  if (!number || (node.kind == Kind::Remainder && !llvm::isPowerOf2_64(*number)))
+    return std::nullopt;
+  return MaskedValue{node.operand(0), static_cast<uint64_t>(*number) - (node.kind != Kind::BitAnd)};
+}
+
+/// Whether some mask of the value must have a bit set, though all its bits are known to be clear.
+bool masksConflict(const Values &values, llvm::ArrayRef<Fact> facts, Value value) {
+  uint64_t clear = 0;
+  llvm::SmallVector<uint64_t, 4> partlySet;
+  for (const Fact &fact : facts) {
+    const std::optional<MaskedValue> masked = asMasked(values, values[fact.form]);
+    if (!masked || masked->value != value)
+      continue;
+    if (fact.range == point(0))
+      clear |= masked->mask;
+    else if (!fact.range.contains(0))
+      partlySet.push_back(masked->mask);
+  }
+  return llvm::any_of(partlySet, [&](uint64_t mask) { return (mask & ~clear) == 0; });
+}
+
 } // namespace
 
 bool isPlainSuccess(const Values &values, const Fact &fact) {
@@ -198,6 +229,9 @@ bool Constraints::narrow(Values &values, Value form, Interval allowed) {
     return after.low ? assumeWithin(values, node.operand(0), point(0))
                      : assumeNonZero(values, node.operand(0));
   remember(values, {form, after});
+  if (const std::optional<MaskedValue> masked = asMasked(values, node);
+      masked && masksConflict(values, known, masked->value))
+    return false;
   const bool bothAreZero = node.kind == Kind::BitOr && after == point(0);
   const bool neitherIsZero = node.kind == Kind::BitAnd && !after.contains(0);
   if (bothAreZero || neitherIsZero)

@@ -232,6 +232,8 @@ void ModelledCall::apply() {
   case EffectKind::HostWait:
   case EffectKind::Query:
     return hostWait();
+  case EffectKind::ReadFlags:
+    return streams.doubtBlocking(*operation().stream);
   case EffectKind::UseOnStream:
     return storage.store(
         storage.hidden("used on", {values.base(value(Key::Pointer)), *operation().stream}),

@@ -28,6 +28,7 @@ uint8_t abilitiesOf(const models::Effect &effect) {
   case EffectKind::HostCopy:
   case EffectKind::HostFill:
   case EffectKind::LastError:
+  case EffectKind::ReadFlags:
   case EffectKind::Parse:
   case EffectKind::ParseArguments:
   case EffectKind::TestTruth:

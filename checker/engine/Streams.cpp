@@ -247,6 +247,11 @@ void Streams::learnEquality(Value condition) {
   link(b, a);
 }
 
+void Streams::doubtBlocking(Value stream) {
+  if (!joinsLegacy(values.traits(stream)))
+    values.editTraits(stream).blocking = Blocking::Unclear;
+}
+
 void Streams::forget() {
   state.pending.clear();
   state.grouped.clear();

@@ -44,6 +44,8 @@ public:
   void joinImplicitly(Value stream);
   void learnEquality(Value condition);
   void forget();
+  /// The code has asked for its flags, and is trusted to act on them.
+  void doubtBlocking(Value stream);
 
 private:
   const Use &makeUse(const Operation &operation, const Touch &touch);

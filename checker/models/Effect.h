@@ -103,6 +103,7 @@ struct Effect {
     Wait,
     HostWait,
     Query,
+    ReadFlags,
     UseOnStream,
     // Capture.
     BeginCapture,

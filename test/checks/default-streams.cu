@@ -169,3 +169,21 @@ void event_in_blocking_stream_covers_legacy_work(float *buf) {
   cudaEventSynchronize(s.ready);
   fill<<<1, N, 0, s.b>>>(buf);
 }
+
+void caller_asks_whether_the_stream_blocks(float *buf, cudaStream_t given) {
+  unsigned flags;
+  cudaStreamGetFlags(given, &flags);
+  fill<<<1, N>>>(buf);
+  if (flags & cudaStreamNonBlocking)
+    cudaDeviceSynchronize();
+  fill<<<1, N, 0, given>>>(buf);
+}
+void caller_asks_about_another_stream(float *buf, cudaStream_t given, cudaStream_t other) {
+  unsigned flags;
+  cudaStreamGetFlags(other, &flags);
+  fill<<<1, N>>>(buf);
+  if (flags & cudaStreamNonBlocking)
+    cudaDeviceSynchronize();
+  // CHECK: :[[@LINE+1]]:3: warning: 'buf' is written on stream 'given'
+  fill<<<1, N, 0, given>>>(buf);
+}

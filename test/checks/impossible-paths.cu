@@ -239,3 +239,20 @@ cudaError_t a_pointer_that_was_read_is_not_null(const Plan *plan) {
   cudaFree(buffer);
   return status;
 }
+
+void a_wider_mask_covers_the_use(char *buffer, cudaStream_t a, cudaStream_t b, unsigned stages) {
+  cudaMemsetAsync(buffer, 0, 64, a);
+  if (stages & 7)
+    cudaStreamSynchronize(a);
+  if (stages & 2)
+    cudaMemsetAsync(buffer, 1, 64, b);
+}
+
+// CHECK: :[[@LINE+6]]:5: warning: 'buffer' is written on stream 'b'
+void a_narrower_mask_does_not(char *buffer, cudaStream_t a, cudaStream_t b, unsigned stages) {
+  cudaMemsetAsync(buffer, 0, 64, a);
+  if (stages & 2)
+    cudaStreamSynchronize(a);
+  if (stages & 6)
+    cudaMemsetAsync(buffer, 1, 64, b);
+}

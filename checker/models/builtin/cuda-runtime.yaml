@@ -35,6 +35,8 @@ functions:
     effects: {query: {stream: arg0}}
   - name: [cudaEventQuery, cuEventQuery]
     effects: {query: {event: arg0}}
+  - name: [cudaStreamGetFlags, cuStreamGetFlags]
+    effects: {read-flags: {stream: arg0}}
   - name: [cudaEventElapsedTime, cuEventElapsedTime]
     effects:
       - unsafe-in-capture: {event: arg1}

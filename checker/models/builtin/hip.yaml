@@ -69,7 +69,9 @@ functions:
       - host-wait: {stream: arg4}
   - name: hipModuleLaunchKernel
     effects: {launch: {function: arg0, stream: arg8, argument-array: arg9}}
-  - name: [hipGetErrorName, hipGetErrorString, hipGetDevice*, hipDeviceGet*, hipStreamGet*Flags,
+  - name: hipStreamGetFlags
+    effects: {read-flags: {stream: arg0}}
+  - name: [hipGetErrorName, hipGetErrorString, hipGetDevice*, hipDeviceGet*,
            hipStreamGetPriority, hipMemGetInfo, hip*GetVersion, hipOccupancy*, hipFunc*]
     header: hip_runtime_api.h
     effects: []
