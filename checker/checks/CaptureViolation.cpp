@@ -27,6 +27,10 @@ Wording word(const engine::Context &context, const engine::CaptureViolation &vio
     return {call + " is called on a capturing stream, which invalidates the capture", avoid};
   case Kind::OnCapturedEvent:
     return {call + " is called on a captured event, which invalidates the capture", avoid};
+  case Kind::OnEventOfEndedCapture:
+    return {call + " fails, because its event was last recorded in a capture that has ended",
+            "record the event again outside the capture, or record it with "
+            "'cudaEventRecordExternal' so that the graph does"};
   case Kind::WholeDevice:
     return {call + " waits for the whole device" + during + ", which invalidates the capture",
             avoid};

@@ -12,6 +12,8 @@ namespace {
 using Violation = CaptureViolation::Kind;
 
 constexpr int64_t RelaxedMode = 2;
+/// For an event, one more than the index of the ended capture that recorded it last.
+constexpr llvm::StringLiteral EndedCapture = "ended capture";
 
 void insertSorted(llvm::SmallVectorImpl<Value> &set, Value value) {
   auto *place = llvm::lower_bound(set, value);
@@ -108,8 +110,44 @@ std::optional<std::vector<Touch>> Captures::end(const Operation &operation) {
     touch.mayBeStaged = false; // A graph copies from and to any memory in stream order.
   }
   context.settled.insert(capture->id.id);
+  if (!isCleanup && !capture->isDoubted && !capture->events.empty())
+    retireEvents(*capture);
   abandon(capture->id);
   return work;
+}
+
+void Captures::retireEvents(const Capture &capture) {
+  context.endedCaptures.push_back(capture);
+  Storage storage(context, state);
+  for (const Value event : capture.events)
+    if (!values.is(event, Vague))
+      storage.store(storage.hidden(EndedCapture, {event}),
+                    values.constant(static_cast<int64_t>(context.endedCaptures.size())));
+}
+
+void Captures::reviveEvents(std::optional<Value> event) {
+  const Streams streams(context, state);
+  Storage storage(context, state);
+  for (const Capture &capture : context.endedCaptures)
+    for (const Value known : capture.events)
+      if (!event || streams.mayBeSame(known, *event))
+        storage.discard(storage.hidden(EndedCapture, {known}));
+}
+
+bool Captures::rejectEndedEvent(Site site, Value event) {
+  if (context.endedCaptures.empty())
+    return false;
+  Storage storage(context, state);
+  const Value address = storage.hidden(EndedCapture, {event});
+  if (!state.memory.find(address))
+    return false;
+  const int64_t number = state.constraints.exactly(values, storage.load(address)).value_or(0);
+  if (number <= 0)
+    return false;
+  // A copy, since a report marks the capture, and other paths share this one.
+  Capture capture = context.endedCaptures[number - 1];
+  reviveEvents();
+  return report(Violation::OnEventOfEndedCapture, capture, site);
 }
 
 std::optional<bool> Captures::isCapturing(Value stream) {
@@ -137,6 +175,7 @@ void Captures::noteRecord(const Operation &operation, Value event, bool isExtern
     rejectLegacyUse(operation.site);
   for (Capture &capture : state.captures)
     llvm::erase(capture.events, event);
+  reviveEvents(event);
   if (owner && !isExternal)
     insertSorted(owner->events, event);
   if (!owner && values.is(*operation.stream, Vague))
@@ -146,7 +185,7 @@ void Captures::noteRecord(const Operation &operation, Value event, bool isExtern
 }
 
 void Captures::noteWait(const Operation &operation, Value event, bool isExternal) {
-  if (!isActive() || isExternal)
+  if (rejectEndedEvent(operation.site, event) || !isActive() || isExternal)
     return;
   const Streams streams(context, state);
   Capture *own = holding(*operation.stream);
@@ -193,7 +232,7 @@ bool Captures::rejectOnEvent(Site site, Value event) {
   for (Capture &capture : state.captures)
     if (llvm::is_contained(capture.events, event))
       return report(Violation::OnCapturedEvent, capture, site);
-  return false;
+  return rejectEndedEvent(site, event);
 }
 
 bool Captures::rejectUnsafe(Site site) {

@@ -28,10 +28,13 @@ public:
   /// A branch on a flag that is named for capture may be what keeps the next call out of one.
   void noteFork(Value condition);
   void doubt();
+  /// An ended capture's events that may be this one, or all of them, may have been recorded again.
+  void reviveEvents(std::optional<Value> event = std::nullopt);
 
   // Each reports the call if it is illegal now, and says whether it did.
   bool rejectOnStream(Site site, Value stream);
   bool rejectOnEvent(Site site, Value event);
+  bool rejectEndedEvent(Site site, Value event);
   bool rejectUnsafe(Site site);
   bool rejectWholeDevice(Site site);
   bool rejectLegacyUse(Site site);
@@ -40,6 +43,7 @@ public:
 
 private:
   bool report(CaptureViolation::Kind kind, Capture &capture, Site site, const Use *use = nullptr);
+  void retireEvents(const Capture &capture);
 
   Context &context;
   Values &values;

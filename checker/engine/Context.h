@@ -42,6 +42,7 @@ struct Context {
   std::vector<Invocation> invocations;
   std::map<Value, std::vector<Touch>> graphs;
   std::map<Value, Operation> lastRecords; ///< On any path; only for explanations.
+  std::deque<Capture> endedCaptures;      ///< On any path; those that recorded events.
   /// Resources that some path released or handed on, and captures that some path ended.
   llvm::DenseSet<uint32_t> settled;
   /// The streams and events that were waited for or recorded on, in order and on any path.

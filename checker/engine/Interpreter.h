@@ -49,6 +49,7 @@ private:
     Position head;
     Position end;
     uint8_t abilities;
+    unsigned ringSize = 4; ///< The longest ring of slots that its indices may go round.
     unsigned iteration = 0;
     unsigned limit = 0;
     Pass pass = Pass::Exact;

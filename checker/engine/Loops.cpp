@@ -79,6 +79,19 @@ private:
   Value further;
 };
 
+/// `n` for `i % n` or `i & (n - 1)`, if that many iterations are affordable; else 0.
+unsigned ringSizeOf(const ir::Instruction &instruction) {
+  constexpr int64_t LongestRing = 8;
+  const bool isMask = instruction.opcode == ir::Opcode::BitAnd;
+  if ((!isMask && instruction.opcode != ir::Opcode::Remainder) ||
+      instruction.operands[1].kind != ir::Operand::Kind::Constant)
+    return 0;
+  const int64_t number = instruction.operands[1].value;
+  if (number < 0 || number > LongestRing - isMask || (isMask && !llvm::isPowerOf2_64(number + 1)))
+    return 0;
+  return number + isMask;
+}
+
 /// Iterations that were not run may have ordered or released anything.
 void forgetTracked(Context &context, State &state) {
   Streams(context, state).forget();
@@ -133,8 +146,8 @@ unsigned Interpreter::iterationLimit(const Loop &loop, bool isBoundKnown) const 
     return (usesCuda && loopDepth <= 1 ? 64 : 16) + 1; // The last test of the bound takes a turn.
   if (!usesCuda)
     return 2;
-  // Five iterations go once round a ring of four.
-  return loopDepth <= 1 ? 5 : loopDepth == 2 ? 3 : 2;
+  // A slot is first used again after one round.
+  return loopDepth <= 1 ? loop.ringSize + 1 : loopDepth == 2 ? 3 : 2;
 }
 
 bool Interpreter::admitLoopEdge(Frame &frame, Position from, Position to, Position other,
@@ -229,8 +242,10 @@ void Interpreter::runLoop(Frame &frame, Position head) {
     return;
   for (Position position : positions)
     for (const ir::Instruction &instruction :
-         frame.function.blocks[frame.schedule.blockAt(position)].instructions)
+         frame.function.blocks[frame.schedule.blockAt(position)].instructions) {
       loop.abilities |= context.program.abilities(frame.function, instruction);
+      loop.ringSize = std::max(loop.ringSize, ringSizeOf(instruction));
+    }
   loop.firstUse = context.uses.size();
   loop.firstAwaited = context.awaited.size();
   Loop *outer = std::exchange(frame.loop, &loop);

@@ -508,7 +508,7 @@ void ModelledCall::hostWait() {
 }
 
 void ModelledCall::rejectInCapture() {
-  if (!captures.isActive())
+  if (!captures.isActive() && !has(Key::Event))
     return;
   if (has(Key::Stream))
     captures.rejectOnStream(call.site, *operation().stream);

@@ -20,6 +20,7 @@ struct CaptureViolation {
   enum class Kind : uint8_t {
     OnCapturedStream, ///< A call that no capturing stream takes, such as a host wait.
     OnCapturedEvent,
+    OnEventOfEndedCapture,
     WholeDevice,
     UnsafeInMode, ///< Only relaxed mode allows it.
     LegacyStream,

@@ -161,6 +161,8 @@ private:
     doubtEvents(reach);
     doubtLibraryStreams(reach);
     Captures captures(context, state);
+    if (!call.callee || !call.callee->isSystem || !reach.atoms().empty())
+      captures.reviveEvents();
     if (captures.isActive() && (hasWord(shortName, {"captur", "recording"}) ||
                                 (abilities() & Waits && call.callee->hasBody()))) {
       captures.doubt();

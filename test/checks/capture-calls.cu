@@ -373,3 +373,46 @@ void copy_pageable_memory(float *buf) {
   static float host[N];
   cudaMemcpyAsync(buf, host, Bytes, ToDevice, s.a);
 }
+
+// An event of a capture stays unusable after the end.
+static void recordInCapture(const Streams &s, unsigned flags = 0) {
+  Capture capture(s.a, Global);
+  cudaEventRecordWithFlags(s.done, s.a, flags);
+}
+void wait_for_event_of_ended_capture() {
+  Streams s;
+  recordInCapture(s);
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaEventSynchronize' fails, because its event was last recorded in a capture that has ended
+  cudaEventSynchronize(s.done);
+  cudaEventQuery(s.done);
+}
+void stream_waits_for_event_of_ended_capture() {
+  Streams s;
+  recordInCapture(s);
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaStreamWaitEvent' fails, because
+  cudaStreamWaitEvent(s.b, s.done);
+}
+void time_event_of_ended_capture(float *milliseconds) {
+  Streams s;
+  cudaEventRecord(s.ready, s.a);
+  recordInCapture(s);
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaEventElapsedTime' fails, because
+  cudaEventElapsedTime(milliseconds, s.ready, s.done);
+}
+void event_is_recorded_again() {
+  Streams s;
+  recordInCapture(s);
+  cudaEventRecord(s.done, s.a);
+  cudaEventSynchronize(s.done);
+}
+void graph_records_the_event() {
+  Streams s;
+  recordInCapture(s, cudaEventRecordExternal);
+  cudaEventSynchronize(s.done);
+}
+void recordElsewhere();
+void unseen_code_may_record_the_event(const Streams &s) {
+  recordInCapture(s);
+  recordElsewhere();
+  cudaEventSynchronize(s.done);
+}

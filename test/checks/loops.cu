@@ -347,3 +347,27 @@ void fresh_buffer_each_iteration(cudaStream_t *streams, int count) {
     cudaFreeAsync(buf, streams[i]);
   }
 }
+
+constexpr int Slots = 8;
+void ring_of_eight_refills_a_slot_in_use(float *device, int steps) {
+  Streams s;
+  float *host = pinnedFloats(Slots * N);
+  for (int step = 0; step < steps; ++step) {
+    float *slot = host + step % Slots * N;
+    // CHECK: :[[@LINE+1]]:{{.*}} warning: {{.*}} [stream-unsynchronized-host-access]
+    slot[0] = 1;
+    cudaMemcpyAsync(device, slot, Bytes, ToDevice, s.a);
+  }
+}
+void ring_of_eight_waits_for_its_slot(float *device, cudaEvent_t *copied, int steps) {
+  Streams s;
+  float *host = pinnedFloats(Slots * N);
+  for (int step = 0; step < steps; ++step) {
+    float *slot = host + step % Slots * N;
+    if (step >= Slots)
+      cudaEventSynchronize(copied[step % Slots]);
+    slot[0] = 1;
+    cudaMemcpyAsync(device, slot, Bytes, ToDevice, s.a);
+    cudaEventRecord(copied[step % Slots], s.a);
+  }
+}
