@@ -10,6 +10,8 @@ function(streamtidy_library name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;USES")
   add_library(streamtidy-${name} STATIC ${ARG_SOURCES})
   target_link_libraries(streamtidy-${name} PUBLIC streamtidy-common ${ARG_USES})
+  # libstdc++ 12 calls a function that it deprecates from its own stable algorithms.
+  target_compile_options(streamtidy-${name} PRIVATE -Wno-deprecated-declarations)
 endfunction()
 
 foreach(folder ir frontend models engine checks report driver tools)

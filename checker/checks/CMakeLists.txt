@@ -8,4 +8,3 @@ streamtidy_library(checks
     VersionCapFallback.cpp version/Trace.cpp version/VersionRun.cpp version/VersionSources.cpp
     fixes/HoistQueries.cpp fixes/Races.cpp fixes/ReturnEarly.cpp fixes/Statements.cpp
   USES streamtidy-engine)
-target_compile_options(streamtidy-checks PRIVATE -Wno-deprecated-declarations)

@@ -78,7 +78,7 @@ void Captures::abandon(Value id) {
   llvm::erase_if(state.captures, [&](const Capture &capture) { return capture.id == id; });
 }
 
-std::optional<std::vector<Touch>> Captures::end(const Operation &operation) {
+std::optional<GraphContents> Captures::end(const Operation &operation) {
   const Streams streams(context, state);
   Capture *capture = holding(*operation.stream);
   if (!capture) {
@@ -92,7 +92,7 @@ std::optional<std::vector<Touch>> Captures::end(const Operation &operation) {
     report(Violation::EndOnFork, *capture, operation.site);
   // After an exception the capture is ended only to be thrown away.
   const bool isCleanup = state.exception.thrown.isValid();
-  std::vector<Touch> work;
+  GraphContents contents{.events = capture->externalEvents};
   for (const Access &access : state.pending) {
     if (access.use->capture != capture->id)
       continue;
@@ -104,7 +104,7 @@ std::optional<std::vector<Touch>> Captures::end(const Operation &operation) {
     if (access.use->mode == Mode::None ||
         (buffer >= capture->id && values.traits(buffer).space == Space::Pool))
       continue;
-    Touch &touch = work.emplace_back(*access.use);
+    Touch &touch = contents.work.emplace_back(*access.use);
     touch.guard = access.guard;
     touch.capturedAt = access.use->site;
     touch.mayBeStaged = false; // A graph copies from and to any memory in stream order.
@@ -113,7 +113,7 @@ std::optional<std::vector<Touch>> Captures::end(const Operation &operation) {
   if (!isCleanup && !capture->isDoubted && !capture->events.empty())
     retireEvents(*capture);
   abandon(capture->id);
-  return work;
+  return contents;
 }
 
 void Captures::retireEvents(const Capture &capture) {
@@ -176,8 +176,8 @@ void Captures::noteRecord(const Operation &operation, Value event, bool isExtern
   for (Capture &capture : state.captures)
     llvm::erase(capture.events, event);
   reviveEvents(event);
-  if (owner && !isExternal)
-    insertSorted(owner->events, event);
+  if (owner)
+    insertSorted(isExternal ? owner->externalEvents.recorded : owner->events, event);
   if (!owner && values.is(*operation.stream, Vague))
     doubt();
   Storage storage(context, state);
@@ -185,10 +185,14 @@ void Captures::noteRecord(const Operation &operation, Value event, bool isExtern
 }
 
 void Captures::noteWait(const Operation &operation, Value event, bool isExternal) {
-  if (rejectEndedEvent(operation.site, event) || !isActive() || isExternal)
+  if (rejectEndedEvent(operation.site, event) || !isActive())
     return;
   const Streams streams(context, state);
   Capture *own = holding(*operation.stream);
+  if (own && isExternal) {
+    insertSorted(own->externalEvents.awaited, event);
+    return;
+  }
   for (Capture &capture : state.captures) {
     if (llvm::none_of(capture.events, [&](Value known) { return streams.mayBeSame(known, event); }))
       continue;

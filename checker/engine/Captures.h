@@ -17,7 +17,7 @@ public:
   Capture *begin(const Operation &operation, Value mode, Value status);
   void undoBegin(Value status);
   /// Returns the captured work, if the beginning was seen.
-  std::optional<std::vector<Touch>> end(const Operation &operation);
+  std::optional<GraphContents> end(const Operation &operation);
   void abandon(Value id);
   /// Whether the stream is capturing: 1, 0 or unknown.
   std::optional<bool> isCapturing(Value stream);

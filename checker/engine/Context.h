@@ -40,7 +40,7 @@ struct Context {
   std::deque<Choice> choices;
   std::deque<Use> uses;
   std::vector<Invocation> invocations;
-  std::map<Value, std::vector<Touch>> graphs;
+  std::map<Value, GraphContents> graphs;  ///< By version; each path knows its graphs' versions.
   std::map<Value, Operation> lastRecords; ///< On any path; only for explanations.
   std::deque<Capture> endedCaptures;      ///< On any path; those that recorded events.
   /// Resources that some path released or handed on, and captures that some path ended.

@@ -243,6 +243,12 @@ void ModelledCall::apply() {
     return;
   case EffectKind::EndCapture:
     return endCapture();
+  case EffectKind::BeginNode:
+    return beginNode();
+  case EffectKind::EndNode:
+    return endNode();
+  case EffectKind::ChangeGraph:
+    return changeGraph();
   case EffectKind::CaptureStatus:
     return operands.assign(*effect.find(Key::Out),
                            captureStatus(values, captures, *operation().stream));
@@ -449,10 +455,14 @@ void ModelledCall::pin(bool isPinned) {
   storage.store(storage.hidden("pinned", {values.base(pointer)}), values.constant(isPinned));
 }
 
+bool ModelledCall::mayBeExternal() {
+  return state.constraints.truth(values, value(Key::External)) != false;
+}
+
 void ModelledCall::record() {
   const Operation recording = operation();
   const Value event = value(Key::Event);
-  captures.noteRecord(recording, event, operands.holds(effect, Key::External));
+  captures.noteRecord(recording, event, mayBeExternal());
   streams.record(recording, event);
 }
 
@@ -476,7 +486,7 @@ void ModelledCall::wait() {
     captures.noteRecord(operation(Key::ForStream), event, false);
     streams.record(operation(Key::ForStream), event);
   }
-  captures.noteWait(waiting, event, operands.holds(effect, Key::External));
+  captures.noteWait(waiting, event, mayBeExternal());
   streams.wait(waiting, event);
 }
 
@@ -518,21 +528,6 @@ void ModelledCall::rejectInCapture() {
     captures.rejectWholeDevice(call.site);
   else
     captures.rejectUnsafe(call.site);
-}
-
-void ModelledCall::endCapture() {
-  std::optional<std::vector<Touch>> work = captures.end(operation());
-  if (!has(Key::Out))
-    return;
-  const Value graph = makeHandle(Space::Unknown);
-  if (work)
-    context.graphs[graph] = std::move(*work);
-  // After a failure the capture is usually invalid, and then no graph comes back.
-  if (!state.hasFailed && has(Key::Release))
-    Resources(context, state)
-        .acquire(
-            {graph, graph, status, call.site, "graph", effect.word(Key::Release), text(Key::Out)});
-  operands.assign(*effect.find(Key::Out), graph);
 }
 
 } // namespace streamtidy::engine

@@ -42,12 +42,12 @@ private:
   void rejectAllocatorCall(Value stream);
   void freeHost();
   void pin(bool isPinned);
+  bool mayBeExternal();
   void record();
   void wait();
   std::optional<Value> awaitedTimeline();
   void hostWait();
   void rejectInCapture();
-  void endCapture();
 
   // ModelledWork.cpp: work that is enqueued.
   /// Whether a result goes to the host's memory, which makes the host wait for it.
@@ -62,6 +62,14 @@ private:
   void fill();
   void finishOnHost(const Operation &operation);
   void launch();
+
+  // ModelledGraphs.cpp: what graphs hold, and their launches.
+  GraphContents *contentsOf(Value graph);
+  void setContents(Value graph, GraphContents contents);
+  void endCapture();
+  void beginNode();
+  void endNode();
+  void changeGraph();
   void launchGraph();
 
   Interpreter &interpreter;

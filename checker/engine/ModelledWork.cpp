@@ -262,25 +262,4 @@ void ModelledCall::launch() {
   enqueueKernel(interpreter, state, launch);
 }
 
-void ModelledCall::launchGraph() {
-  const Operation work = operation();
-  const Value executable = value(Key::Handle);
-  const auto graph = context.graphs.find(value(Key::Graph));
-  // Launches of one executable follow each other.
-  streams.link(executable, *work.stream);
-  // A graph allocates its memory again at each launch, at the same addresses.
-  llvm::erase_if(state.freed, [&](const Access &free) {
-    const Value buffer = free.use->footprint.buffer;
-    return values.kind(buffer) != Kind::Object || values.traits(buffer).isGraphMemory;
-  });
-  if (graph == context.graphs.end()) {
-    streams.enqueue(work, {});
-  } else {
-    streams.enqueue(work, graph->second);
-    for (const Touch &touch : graph->second)
-      noteWrittenOutOfView(context, state, touch, call.site);
-  }
-  streams.link(*work.stream, executable);
-}
-
 } // namespace streamtidy::engine

@@ -116,6 +116,18 @@ struct Resource {
   bool isSameAs(const Resource &other) const { return hasStepFailed == other.hasStepFailed; }
 };
 
+/// The events that a graph waits for and records at each launch.
+struct GraphEvents {
+  llvm::SmallVector<Value, 2> awaited;
+  llvm::SmallVector<Value, 2> recorded;
+  bool operator==(const GraphEvents &) const = default;
+};
+
+struct GraphContents {
+  std::vector<Touch> work;
+  GraphEvents events;
+};
+
 struct Capture {
   Value id;
   Operation begin;
@@ -125,12 +137,14 @@ struct Capture {
   bool isDoubted = false; ///< Code that we cannot judge may have ended or ruled it out.
   llvm::SmallVector<Value, 2> streams;
   llvm::SmallVector<Value, 2> events;
+  GraphEvents externalEvents;
   std::vector<const Use *> defaultStreamUses;
   Site skippedEnd; ///< The exit that left it running, where another path ends it.
 
   bool isSameAs(const Capture &other) const {
     return id == other.id && isDoubted == other.isDoubted && streams == other.streams &&
-           events == other.events && defaultStreamUses == other.defaultStreamUses &&
+           events == other.events && externalEvents == other.externalEvents &&
+           defaultStreamUses == other.defaultStreamUses &&
            skippedEnd.isValid() == other.skippedEnd.isValid();
   }
 };

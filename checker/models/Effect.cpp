@@ -88,6 +88,9 @@ llvm::ArrayRef<EffectSchema> effectSchemas() {
       {"exchange-capture-mode", Kind::ExchangeCaptureMode, {Target}, {}},
       {"unsafe-in-capture", Kind::UnsafeInCapture, {}, {Stream, Event, Always}},
       {"during-capture", Kind::DuringCapture, {}, {Stream, Mode}},
+      {"begin-node", Kind::BeginNode, {Out}, {}},
+      {"end-node", Kind::EndNode, {Stream, Graph}, {}},
+      {"change-graph", Kind::ChangeGraph, {}, {Graph}},
 
       {"parse", Kind::Parse, {Value}, {}},
       {"parse-arguments", Kind::ParseArguments, {FirstArgument}, {Format, Names}},

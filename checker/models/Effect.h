@@ -112,6 +112,9 @@ struct Effect {
     ExchangeCaptureMode,
     UnsafeInCapture,
     DuringCapture,
+    BeginNode,
+    EndNode,
+    ChangeGraph,
     // Values from outside.
     Parse,
     ParseArguments,

@@ -164,12 +164,6 @@ functions:
     effects: {launch: {function: arg1, stream: arg0->hStream, argument-array: arg2}}
 
   # Other resources
-  - name: [cuGraphCreate, cuGraphClone]
-    effects: {create: {out: "*arg0", as: graph, release: cuGraphDestroy}}
-  - name: [cuGraphInstantiate, cuGraphInstantiateWithFlags, cuGraphInstantiateWithParams]
-    effects:
-      - create: {out: "*arg0", as: executable graph, release: cuGraphExecDestroy}
-      - set: {target: "state(graph, *arg0)", value: arg1}
   - name: [cuMemPoolCreate, cuMemPoolImportFromShareableHandle]
     effects: {create: {out: "*arg0", as: memory pool, release: cuMemPoolDestroy}}
   - name: cuTexObjectCreate
