@@ -87,13 +87,15 @@ void ModelledCall::launchGraph() {
   const GraphContents unknown;
   const GraphContents *known = contentsOf(value(Key::Graph));
   const GraphContents &contents = known ? *known : unknown;
-  for (const Value event : contents.events.awaited)
+  for (const Value event : contents.events.awaited) {
+    captures.noteWait(work, event, true);
     streams.wait(work, event);
+  }
   streams.enqueue(work, contents.work);
   for (const Touch &touch : contents.work)
     noteWrittenOutOfView(context, state, touch, call.site);
   for (const Value event : contents.events.recorded) {
-    captures.noteRecord(work, event, false);
+    captures.noteRecord(work, event, true);
     streams.record(work, event);
   }
   streams.link(*work.stream, executable);

@@ -79,6 +79,30 @@ bool eachHasSide(Context &context, Constraints &constraints, llvm::ArrayRef<Valu
   return true;
 }
 
+bool testsThreads(const Context &context, Value choice) {
+  return llvm::any_of(context.choices[context.values[choice].number].facts, [&](const auto &facts) {
+    return llvm::any_of(facts, [&](const Fact &fact) {
+      return context.values.is(fact.form, Sweeping) && !context.values.is(fact.form, Vague);
+    });
+  });
+}
+
+void addThreadCases(Context &context, const Constraints &constraints, llvm::ArrayRef<Value> open,
+                    Value since, llvm::SmallVectorImpl<Constraints> &cases) {
+  constexpr size_t MostCases = 4;
+  const auto newest = llvm::find_if(llvm::reverse(open), [&](Value choice) {
+    return choice >= since && !constraints.find(choice) && testsThreads(context, choice);
+  });
+  if (newest == open.rend()) {
+    cases.push_back(constraints);
+    return;
+  }
+  for (const bool side : {true, false})
+    if (Constraints taken = constraints;
+        cases.size() < MostCases && takeSide(context, taken, {*newest, side}))
+      addThreadCases(context, taken, openedBy(context, {*newest, side}), since, cases);
+}
+
 std::optional<Value> outermostChoice(const Values &values, Value value) {
   while (values[value].choiceCount > 0) {
     const Node &node = values[value];
@@ -113,6 +137,12 @@ void fail(Context &context, State &state, Value status) {
 }
 
 } // namespace
+
+llvm::SmallVector<Constraints, 1> threadCases(Context &context, const State &state, Value since) {
+  llvm::SmallVector<Constraints, 1> cases;
+  addThreadCases(context, state.constraints, state.openChoices, since, cases);
+  return cases;
+}
 
 bool assume(Context &context, State &state, Value condition, bool isTrue) {
   Values &values = context.values;

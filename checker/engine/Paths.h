@@ -25,6 +25,10 @@ llvm::SmallVector<std::pair<Value, Guard>, 1> variants(Context &context, const S
 std::optional<Constraints> witness(Context &context, const State &state,
                                    llvm::ArrayRef<Literal> guard);
 
+/// The path's constraints, once for each case of a test of thread indices such as `i == 0 || i ==
+/// n` that it has passed since `since`. There are at most four.
+llvm::SmallVector<Constraints, 1> threadCases(Context &context, const State &state, Value since);
+
 /// A cheaper test than `witness` that may say yes too often.
 bool mayHold(Context &context, const State &state, llvm::ArrayRef<Literal> guard);
 

@@ -189,6 +189,17 @@ void Streams::waitForEverything(Value stream) {
       addFollower(access, stream);
 }
 
+void Streams::waitForSignal(Value stream, Value buffer) {
+  llvm::SmallVector<Value, 2> senders;
+  for (const Access &access : state.pending)
+    if (const Use &use = *access.use;
+        use.footprint.buffer == buffer &&
+        (use.mode == Mode::Atomic || (use.isSignal && use.mode == Mode::Write)))
+      senders.push_back(*use.stream);
+  for (const Value sender : senders)
+    link(sender, stream, Captures(context, state).holding(stream));
+}
+
 void Streams::dropFollowedBy(Value timeline) {
   context.awaited.push_back(timeline);
   const bool followsAll = isUntracked(timeline);

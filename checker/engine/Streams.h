@@ -43,6 +43,8 @@ public:
   /// Makes the legacy stream's implicit waits, for an operation on this stream.
   void joinImplicitly(Value stream);
   void learnEquality(Value condition);
+  /// The stream follows the kernels that raise a flag in this buffer.
+  void waitForSignal(Value stream, Value buffer);
   void forget();
   /// The code has asked for its flags, and is trusted to act on them.
   void doubtBlocking(Value stream);

@@ -16,13 +16,13 @@ namespace {
 constexpr size_t MostFootprints = 4;
 constexpr int64_t DimensionSize = 4;
 
-Footprint footprintOf(Context &context, const State &state, Value address, Value bytes,
+Footprint footprintOf(Context &context, const Constraints &constraints, Value address, Value bytes,
                       std::optional<Value> since, llvm::ArrayRef<Dimension> dimensions = {}) {
   Values &values = context.values;
   const std::optional<int64_t> size = values.asConstant(bytes);
   if (!since || !size || (!values.is(address, Sweeping) && !values.is(address, Blurred)))
     return Footprint::at(values, since ? atOrigin(values, address, *since) : address, bytes);
-  return sweep(values, state.constraints, address, *size, *since, dimensions);
+  return sweep(values, constraints, address, *size, *since, dimensions);
 }
 
 bool isPrivate(const Context &context, Value base) {
@@ -38,12 +38,13 @@ bool isPrivate(const Context &context, Value base) {
                             : space == Space::Heap && base >= recording.since;
 }
 
-void record(Context &context, const State &state, Site site, Value address, Value bytes,
+void record(Context &context, const Constraints &constraints, Site site, Value address, Value bytes,
             Mode mode) {
   Recording &recording = *context.recording;
-  Touch touch{footprintOf(context, state, address, bytes, recording.since, recording.dimensions),
-              mode};
-  for (const Fact &fact : state.constraints.facts())
+  Touch touch{
+      footprintOf(context, constraints, address, bytes, recording.since, recording.dimensions),
+      mode};
+  for (const Fact &fact : constraints.facts())
     if (context.values.kind(fact.form) == Kind::Choice && fact.form < recording.since &&
         !recording.atLaunch.find(fact.form))
       touch.guard.push_back({fact.form, fact.range.low != 0});
@@ -148,6 +149,15 @@ void noteGuessedWrites(Value kernel, std::vector<Touch> &touches) {
       touch.guess = {kernel, static_cast<uint32_t>(index), written};
 }
 
+/// A kernel that loops and touches nothing but flags waits for one of them.
+bool isSpinning(const Context &context, ir::FunctionId kernel, llvm::ArrayRef<Touch> touches) {
+  const Schedule &schedule = context.program.schedule(kernel);
+  return llvm::all_of(touches,
+                      [](const Touch &t) { return t.isSignal || t.mode == Mode::Atomic; }) &&
+         llvm::any_of(llvm::seq(schedule.size()),
+                      [&](Schedule::Position position) { return schedule.loopEnd(position) != 0; });
+}
+
 /// False if the body was too long to run to its end.
 bool runRecorded(Interpreter &interpreter, const State &state, Site site, ir::FunctionId function,
                  llvm::ArrayRef<Value> arguments, Recording &recording) {
@@ -168,14 +178,19 @@ bool touchMemory(Context &context, State &state, Site site, Value address, Value
   if (context.recording) {
     if (isPrivate(context, base))
       return true;
-    record(context, state, site, address, bytes, mode);
+    if (state.openChoices.empty())
+      record(context, state.constraints, site, address, bytes, mode);
+    else
+      for (const Constraints &threads : threadCases(context, state, context.recording->since))
+        record(context, threads, site, address, bytes, mode);
     return !context.recording->isKernel;
   }
   const auto isPending = [&](const Access &access) { return access.use->footprint.buffer == base; };
   if (base != Value{} && llvm::any_of(state.pending, isPending))
     Streams(context, state)
-        .accessFromHost(site,
-                        {footprintOf(context, state, address, bytes, context.sweepingSince), mode});
+        .accessFromHost(
+            site,
+            {footprintOf(context, state.constraints, address, bytes, context.sweepingSince), mode});
   return true;
 }
 
@@ -262,7 +277,11 @@ void enqueueKernel(Interpreter &interpreter, State &state, const Launch &launch)
         touch.text = argument.text;
     noteWrittenOutOfView(context, state, touch, launch.operation.site);
   }
-  Streams(context, state).enqueue(launch.operation, recording.touches);
+  Streams streams(context, state);
+  if (isComplete && isSpinning(context, id, recording.touches))
+    for (const Touch &flag : recording.touches)
+      streams.waitForSignal(*launch.operation.stream, flag.footprint.buffer);
+  streams.enqueue(launch.operation, recording.touches);
 }
 
 void enqueueHostFunction(Interpreter &interpreter, State &state, const Operation &operation,

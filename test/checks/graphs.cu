@@ -117,3 +117,13 @@ void wait_comes_before_the_launch_records(float *buf) {
   // CHECK: :[[@LINE+1]]:3: warning: 'buf' is written on stream 's.c'
   fill<<<1, N, 0, s.c>>>(buf);
 }
+void child_graph_keeps_its_events(float *buf) {
+  Streams s;
+  Graph parent;
+  cudaGraphAddChildGraphNode(&parent.node, parent.handle, nullptr, 0, captureBetweenEvents(s, buf));
+  launch(parent.handle, s.b);
+  cudaStreamWaitEvent(s.c, s.done);
+  fill<<<1, N, 0, s.c>>>(buf);
+  // CHECK: :[[@LINE+1]]:3: warning: 'buf' is written on stream 's.a'
+  fill<<<1, N, 0, s.a>>>(buf);
+}

@@ -328,3 +328,48 @@ void one_output_is_the_next_input(float *left, float *right, float *in) {
   // CHECK: :[[@LINE+1]]:3: warning: 'left' is written on stream 's.b'
   unseenPair<<<1, N, 0, s.b>>>(right, left);
 }
+
+// A boundary kernel picks its threads with `||`.
+__global__ void fillEnds(float *out, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i == 0 || i == n - 1)
+    out[i] = 0;
+}
+__global__ void fillBetween(float *out, int first, int end) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= first && i < end)
+    out[i] = 1;
+}
+void interior_beside_boundary(float *buf, int n) {
+  Streams s;
+  fillBetween<<<(n + N - 1) / N, N, 0, s.a>>>(buf, 1, n - 1);
+  fillEnds<<<(n + N - 1) / N, N, 0, s.b>>>(buf, n);
+}
+void interior_reaches_the_last_element(float *buf) {
+  Streams s;
+  fillBetween<<<1, N, 0, s.a>>>(buf, 1, N);
+  // CHECK: :[[@LINE+1]]:3: warning: 'buf' is written on stream 's.b'
+  fillEnds<<<1, N, 0, s.b>>>(buf, N);
+}
+
+// Kernels may order their streams through a flag.
+__global__ void raiseFlag(int *flag) { atomicExch(flag, 1); }
+__global__ void holdUntil(volatile int *flag) {
+  while (!*flag) {
+  }
+}
+void stream_spins_on_the_flag(float *buf, int *flag) {
+  Streams s;
+  fill<<<1, N, 0, s.a>>>(buf);
+  raiseFlag<<<1, 1, 0, s.a>>>(flag);
+  holdUntil<<<1, 1, 0, s.b>>>(flag);
+  fill<<<1, N, 0, s.b>>>(buf);
+}
+void stream_spins_on_another_flag(float *buf, int *flag, int *other) {
+  Streams s;
+  fill<<<1, N, 0, s.a>>>(buf);
+  raiseFlag<<<1, 1, 0, s.a>>>(flag);
+  holdUntil<<<1, 1, 0, s.b>>>(other);
+  // CHECK: :[[@LINE+1]]:3: warning: 'buf' is written on stream 's.b'
+  fill<<<1, N, 0, s.b>>>(buf);
+}

@@ -95,6 +95,11 @@ functions:
       - begin-node: {out: "state(node)"}
       - wait: {event: arg4, external: 1, stream: "state(node)"}
       - end-node: {stream: "state(node)", graph: arg1}
+  - name: [cudaGraphAddChildGraphNode, cuGraphAddChildGraphNode]
+    effects:
+      - begin-node: {out: "state(node)"}
+      - graph-launch: {graph: arg4, handle: "state(node)", stream: "state(node)"}
+      - end-node: {stream: "state(node)", graph: arg1}
   # A node does not tell which graph it is in.
   - name: ["cudaGraph*NodeSetParams*", "cuGraph*NodeSetParams*", cudaGraphDestroyNode, cuGraphDestroyNode]
     effects: change-graph
