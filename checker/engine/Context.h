@@ -19,6 +19,7 @@ struct Recording {
   std::array<Value, 12> indices; ///< threadIdx, blockIdx, blockDim and gridDim.
   llvm::SmallVector<Dimension, 6> dimensions;
   Constraints atLaunch;
+  std::pair<Value, uint64_t> launchKey; ///< For Touch::selection.
   std::vector<Touch> touches;
   bool signalsHost = false;
 };

@@ -113,7 +113,7 @@ public:
         moving(values.subtract(address, atOrigin(values, address, since))) {}
 
   Footprint run() {
-    if (dependsOnData(footprint.start))
+    if (dependsOnData(values, footprint.start, since))
       return scattered();
     if (!readGuards())
       return {.buffer = footprint.buffer, .start = values.blurred(), .shape = Shape::Scattered};
@@ -133,17 +133,10 @@ public:
   }
 
 private:
-  /// Whether it holds something that was read during the sweep, such as an index from a table.
-  bool dependsOnData(Value value) const {
-    return values.is(value, Blurred) && values.findAtom(value, [&](Value atom) {
-      return atom >= since && values.kind(atom) == Kind::Symbol && values.is(atom, Blurred);
-    });
-  }
-
   Footprint scattered() {
     Value start = values.constant(values.constantPart(footprint.start));
     for (const Term &term : values.terms(footprint.start))
-      if (!dependsOnData(term.value))
+      if (!dependsOnData(values, term.value, since))
         start = values.add(start, values.scale(term.value, term.coefficient));
     return {.buffer = footprint.buffer, .start = start, .shape = Shape::Scattered};
   }
@@ -265,6 +258,12 @@ Footprint Footprint::pitched(Values &values, Value address, Value bytes, Value p
     footprint.width = *width;
   }
   return footprint;
+}
+
+bool dependsOnData(Values &values, Value value, Value since) {
+  return values.is(value, Blurred) && values.findAtom(value, [&](Value atom) {
+    return atom >= since && values.kind(atom) == Kind::Symbol && values.is(atom, Blurred);
+  });
 }
 
 Value atOrigin(Values &values, Value value, Value since) {

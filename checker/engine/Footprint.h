@@ -39,6 +39,9 @@ struct Dimension {
 Footprint sweep(Values &values, const Constraints &constraints, Value address, int64_t size,
                 Value since, llvm::ArrayRef<Dimension> dimensions);
 
+/// Whether it holds something that was read during the sweep, such as an index from a table.
+bool dependsOnData(Values &values, Value value, Value since);
+
 /// The value for the first thread, in the first iteration.
 Value atOrigin(Values &values, Value value, Value since);
 

@@ -60,6 +60,8 @@ struct Touch {
   Guard guard;
   bool isSignal = false; ///< Volatile: the kernel talks to others while it runs.
   GuessedWrite guess;
+  /// If data decides which threads make this access, the kernel and a hash of its numbers.
+  std::optional<std::pair<Value, uint64_t>> selection;
   bool isPresumed = false; ///< A read that stands for whatever a kernel that was not run does.
   Site capturedAt;         ///< For a graph launch: the call that put this work into the graph.
 };

@@ -48,6 +48,10 @@ void record(Context &context, const Constraints &constraints, Site site, Value a
     if (context.values.kind(fact.form) == Kind::Choice && fact.form < recording.since &&
         !recording.atLaunch.find(fact.form))
       touch.guard.push_back({fact.form, fact.range.low != 0});
+  if (recording.isKernel && llvm::any_of(constraints.facts(), [&](const Fact &fact) {
+        return dependsOnData(context.values, fact.form, recording.since);
+      }))
+    touch.selection = recording.launchKey;
   touch.isSignal = site.instruction->isVolatile;
   if (mode == Mode::Write)
     llvm::erase_if(recording.touches, [&](const Touch &known) {
@@ -147,6 +151,14 @@ void noteGuessedWrites(Value kernel, std::vector<Touch> &touches) {
   for (auto [index, touch] : llvm::enumerate(touches))
     if (touch.mode == Mode::Write)
       touch.guess = {kernel, static_cast<uint32_t>(index), written};
+}
+
+uint64_t hashOfNumbers(const Program &program, const ir::Function &kernel, const Launch &launch) {
+  llvm::hash_code hash{0};
+  for (auto [parameter, argument] : llvm::zip(kernel.parameters, launch.arguments))
+    if (!program.isAddress(parameter.type) && !program.type(parameter.type).isAggregate())
+      hash = llvm::hash_combine(hash, argument.value.id);
+  return hash;
 }
 
 /// A kernel that loops and touches nothing but flags waits for one of them.
@@ -251,6 +263,7 @@ void enqueueKernel(Interpreter &interpreter, State &state, const Launch &launch)
   bool isComplete = false;
   if (hasBody && context.observer.followsKernels()) {
     setUpIndices(context, state, launch, recording);
+    recording.launchKey = {launch.kernel, hashOfNumbers(context.program, *kernel, launch)};
     const auto arguments =
         llvm::map_to_vector(launch.arguments, [](const Launch::Argument &a) { return a.value; });
     isComplete = runRecorded(interpreter, state, launch.operation.site, id, arguments, recording);

@@ -373,3 +373,20 @@ void stream_spins_on_another_flag(float *buf, int *flag, int *other) {
   // CHECK: :[[@LINE+1]]:3: warning: 'buf' is written on stream 's.b'
   fill<<<1, N, 0, s.b>>>(buf);
 }
+
+// Data picks the elements, by a label that each launch is given.
+__global__ void fillLabelled(float *out, const int *labels, int label) {
+  if (labels[threadIdx.x] == label)
+    out[threadIdx.x] = 1;
+}
+void each_launch_has_its_label(float *buf, const int *labels) {
+  Streams s;
+  fillLabelled<<<1, N, 0, s.a>>>(buf, labels, 0);
+  fillLabelled<<<1, N, 0, s.b>>>(buf, labels, 1);
+}
+void both_launches_have_one_label(float *buf, const int *labels) {
+  Streams s;
+  fillLabelled<<<1, N, 0, s.a>>>(buf, labels, 1);
+  // CHECK: :[[@LINE+1]]:3: warning: 'buf' is written on stream 's.b'
+  fillLabelled<<<1, N, 0, s.b>>>(buf, labels, 1);
+}
