@@ -66,6 +66,10 @@ public:
     add(std::move(finding));
   }
 
+  bool hasOrderingFindings() const override {
+    return llvm::any_of(findings, [](const Finding &found) { return found.check != AcquireCheck; });
+  }
+
 private:
   bool add(Finding finding) {
     const bool isNew = seen.emplace(finding.position, finding.check).second;

@@ -1,5 +1,5 @@
 // Constructors run first, so that methods find the facts about their fields. An entry point that
-// was told a fact which later changed runs again.
+// was told a fact which later changed runs again, if that is cheap or may take back an alarm.
 
 #include "engine/Explorer.h"
 
@@ -131,6 +131,9 @@ private:
     spent += context.steps;
     entries[id] = {hasHiddenCallers, context.hasSpentBudget, context.fields.consulted(),
                    std::move(context.withholdingCallees)};
+    // A second run would spend the budget again, with no alarm to take back.
+    if (context.hasSpentBudget && !context.observer.hasOrderingFindings())
+      entries[id].consulted.clear();
   }
 
   Exploration summarize() const {

@@ -56,6 +56,8 @@ public:
   virtual void onUseAfterFree(Context &, const Use & /*free*/, const Use & /*use*/) {}
   virtual void onCaptureViolation(Context &, const CaptureViolation &) {}
   virtual void onLeak(Context &, const Leak &) {}
+  /// Whether it holds a finding that rests on the order of work, and so on the facts about fields.
+  virtual bool hasOrderingFindings() const { return false; }
 
   // For checks that run functions themselves. They may change the state.
   virtual bool followsErrorPaths() const { return false; }
