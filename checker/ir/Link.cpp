@@ -6,15 +6,24 @@
 #include "ir/Link.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
-#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/raw_ostream.h>
 #include <llvm/Support/xxhash.h>
 
 #include <functional>
 
 namespace streamtidy::ir {
 namespace {
+
+/// There is one for every type and field of every file, too many for `formatv`.
+std::string joinKey(const auto &...parts) {
+  std::string key;
+  llvm::raw_string_ostream stream(key);
+  ((stream << parts << '|'), ...);
+  return key;
+}
 
 using IndexMap = std::vector<uint32_t>;
 
@@ -69,9 +78,8 @@ public:
     if (id == None)
       return "";
     const Type &type = module.types[id];
-    std::string key = llvm::formatv("{0} {1} {2} [{3}] ({4})", name(id), type.size, type.isConst,
-                                    llvm::make_range(type.aliases.begin(), type.aliases.end()),
-                                    this->type(type.element));
+    std::string key = joinKey(name(id), type.size, type.isConst, llvm::join(type.aliases, ","),
+                              this->type(type.element));
     for (FieldId member : type.fields)
       key += field(member);
     return key;
@@ -80,8 +88,7 @@ public:
   /// A member is one field everywhere, even where the type that it points to is incomplete.
   std::string field(FieldId id) {
     const Field &field = module.fields[id];
-    return llvm::formatv("{0} {1}::{2} {3} {4};", name(owners[id]), field.recordName, field.name,
-                         field.offset, name(field.type));
+    return joinKey(name(owners[id]), field.recordName, field.name, field.offset, name(field.type));
   }
 
 private:
@@ -93,8 +100,8 @@ private:
       return names[id];
     names[id] = 1; // Ends a cycle through template arguments.
     const Type &type = module.types[id];
-    std::string key = llvm::formatv("{0} {1} {2} {3} {4}", static_cast<int>(type.kind), type.name,
-                                    type.isUnsigned, type.isReference, name(type.element));
+    std::string key = joinKey(static_cast<int>(type.kind), type.name, type.isUnsigned,
+                              type.isReference, name(type.element));
     for (TypeId argument : type.typeArguments)
       key += " " + std::to_string(name(argument));
     return names[id] = llvm::xxh3_64bits(key);
@@ -226,9 +233,7 @@ public:
   }
 
 private:
-  static std::string privateKey(size_t input, uint32_t id) {
-    return llvm::formatv("#{0} {1}", input, id);
-  }
+  static std::string privateKey(size_t input, uint32_t id) { return joinKey("#", input, id); }
 
   /// Numbers one table's entries. They move later, when all tables are numbered. Of the entries
   /// with one key, the first that `isPreferred` is kept, else the first.
@@ -280,8 +285,8 @@ private:
         return symbol->symbol;
       if (isInMainFile(module, *symbol))
         return privateKey(input, id);
-      return llvm::formatv("{0} {1} {2}", symbol->symbol, module.files[symbol->location.file].path,
-                           symbol->location.offset);
+      return joinKey(symbol->symbol, module.files[symbol->location.file].path,
+                     symbol->location.offset);
     };
     place<Symbol>(table, indices, keyOf, isDefined);
   }
