@@ -58,9 +58,8 @@ bool Streams::conflict(const Use &earlier, const Use &later) {
     return false;
   if (!later.stream && (earlier.isSignal || (earlier.mayBeStaged && !context.isStrict)))
     return false;
-  // One kernel, told by another number to pick other elements.
-  if (earlier.selection && later.selection && earlier.selection->first == later.selection->first &&
-      earlier.selection->second != later.selection->second)
+  if (earlier.selection && later.selection &&
+      earlier.selection->picksOtherElements(*later.selection))
     return false;
   if (earlier.isSignal && later.isSignal)
     return false;

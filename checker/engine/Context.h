@@ -15,12 +15,14 @@ namespace streamtidy::engine {
 /// Collects what a kernel or a host function touches, while its body runs.
 struct Recording {
   bool isKernel = false;
+  Value kernel;
   Value since;                   ///< Objects from here on are its own.
   std::array<Value, 12> indices; ///< threadIdx, blockIdx, blockDim and gridDim.
   llvm::SmallVector<Dimension, 6> dimensions;
   Constraints atLaunch;
-  std::pair<Value, uint64_t> launchKey; ///< For Touch::selection.
   std::vector<Touch> touches;
+  std::map<Value, Value> signalReads;        ///< The buffer of each volatile or atomic read.
+  llvm::SmallVector<Value, 1> polledBuffers; ///< A loop runs until such a read says so.
   bool signalsHost = false;
 };
 

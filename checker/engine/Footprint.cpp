@@ -260,10 +260,13 @@ Footprint Footprint::pitched(Values &values, Value address, Value bytes, Value p
   return footprint;
 }
 
+bool isData(const Values &values, Value atom, Value since) {
+  return atom >= since && values.kind(atom) == Kind::Symbol && values.is(atom, Blurred);
+}
+
 bool dependsOnData(Values &values, Value value, Value since) {
-  return values.is(value, Blurred) && values.findAtom(value, [&](Value atom) {
-    return atom >= since && values.kind(atom) == Kind::Symbol && values.is(atom, Blurred);
-  });
+  return values.is(value, Blurred) &&
+         values.findAtom(value, [&](Value atom) { return isData(values, atom, since); });
 }
 
 Value atOrigin(Values &values, Value value, Value since) {

@@ -39,7 +39,8 @@ struct Dimension {
 Footprint sweep(Values &values, const Constraints &constraints, Value address, int64_t size,
                 Value since, llvm::ArrayRef<Dimension> dimensions);
 
-/// Whether it holds something that was read during the sweep, such as an index from a table.
+/// Whether it was read during the sweep, like an index from a table.
+bool isData(const Values &values, Value atom, Value since);
 bool dependsOnData(Values &values, Value value, Value since);
 
 /// The value for the first thread, in the first iteration.

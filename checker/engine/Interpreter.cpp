@@ -164,12 +164,15 @@ Value Interpreter::arithmetic(Opcode opcode, Value a, Value b, State &state) {
       assumeAtLeast(b, 1);
     return values.divide(a, b);
   case Opcode::Remainder:
+    noteWrap(values.asConstant(b).value_or(0));
     if (const auto index = values.asConstant(a); index && !values.asConstant(b) && *index >= 0 &&
                                                  *index <= LargestUnwrappedIndex &&
                                                  assumeAtLeast(b, *index + 1))
       return a;
     return values.remainder(a, b);
   case Opcode::BitAnd:
+    if (const std::optional<int64_t> mask = values.asConstant(b); mask && llvm::isMask_64(*mask))
+      noteWrap(static_cast<uint64_t>(*mask) + 1);
     return values.bitAnd(a, b);
   case Opcode::BitOr:
     return values.bitOr(a, b);
@@ -220,7 +223,7 @@ Value Interpreter::load(Site site, Value address, State &state) {
     return Storage(context, state).load(address, type);
   // Of the device's memory, only pointers are followed.
   if (!context.program.isAddress(type))
-    return values.blurred();
+    return site.instruction->isVolatile ? readSignal(context, address) : values.blurred();
   return Storage(context, state).load(atOrigin(values, address, context.recording->since), type);
 }
 

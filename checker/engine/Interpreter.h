@@ -49,9 +49,9 @@ private:
     Position head;
     Position end;
     uint8_t abilities;
-    unsigned ringSize = 4; ///< The longest ring of slots that its indices may go round.
     unsigned iteration = 0;
-    unsigned limit = 0;
+    bool isBoundKnown = true;
+    bool hasUnknownBreak = false;
     Pass pass = Pass::Exact;
     size_t firstUse = 0; ///< Of Context::uses and Context::awaited, when the loop began.
     size_t firstAwaited = 0;
@@ -102,7 +102,8 @@ private:
                      std::optional<Value> fork, State &state);
   /// In a summary, `it != end` means `it < end`: the loop has not run past its bound.
   Value asBoundTest(const Frame &frame, const ir::Instruction &branch, Value condition);
-  unsigned iterationLimit(const Loop &loop, bool isBoundKnown) const;
+  void noteWrap(uint64_t slots);
+  unsigned iterationLimit(const Loop &loop) const;
 
   // Calls.cpp
   void call(Frame &frame, const ir::Instruction &instruction, States &states);
@@ -120,6 +121,7 @@ private:
   Frame *current = nullptr;
   unsigned callDepth = 0;
   unsigned loopDepth = 0;
+  unsigned ringSize = 0; ///< The most slots that an index has gone round in the outermost loop.
   uint64_t detachedSteps = 0;
   llvm::DenseSet<ir::FunctionId> tooCostlyHere;
   llvm::DenseMap<ir::GlobalId, Value> globals;

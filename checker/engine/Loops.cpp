@@ -6,12 +6,15 @@
 
 #include "engine/Paths.h"
 #include "engine/Streams.h"
+#include "engine/Touches.h"
 
 namespace streamtidy::engine {
 namespace {
 
 /// A loop that leaves by a `break` on unknown data.
 constexpr unsigned MostIterationsWithBreak = 8;
+constexpr unsigned UsualRing = 4;
+constexpr unsigned LongestRing = 8;
 constexpr uint64_t LeastLoopBudget = 2000;
 
 /// Replaces what changed over the last iterations by what it is after any number more.
@@ -79,19 +82,6 @@ private:
   Value further;
 };
 
-/// `n` for `i % n` or `i & (n - 1)`, if that many iterations are affordable; else 0.
-unsigned ringSizeOf(const ir::Instruction &instruction) {
-  constexpr int64_t LongestRing = 8;
-  const bool isMask = instruction.opcode == ir::Opcode::BitAnd;
-  if ((!isMask && instruction.opcode != ir::Opcode::Remainder) ||
-      instruction.operands[1].kind != ir::Operand::Kind::Constant)
-    return 0;
-  const int64_t number = instruction.operands[1].value;
-  if (number < 0 || number > LongestRing - isMask || (isMask && !llvm::isPowerOf2_64(number + 1)))
-    return 0;
-  return number + isMask;
-}
-
 /// Iterations that were not run may have ordered or released anything.
 void forgetTracked(Context &context, State &state) {
   Streams(context, state).forget();
@@ -138,16 +128,21 @@ void dropWorkOfSiblings(Context &context, State &state, size_t firstUse,
 
 } // namespace
 
-unsigned Interpreter::iterationLimit(const Loop &loop, bool isBoundKnown) const {
+void Interpreter::noteWrap(uint64_t slots) {
+  if (slots > ringSize && slots <= LongestRing && !context.recording)
+    ringSize = slots;
+}
+
+unsigned Interpreter::iterationLimit(const Loop &loop) const {
   const bool usesCuda = loop.abilities & (UsesCuda | CallsPointer);
   if (context.recording)
-    return isBoundKnown && loopDepth <= 1 ? 5 : 2;
-  if (isBoundKnown)
+    return loop.isBoundKnown && loopDepth <= 1 ? 5 : 2;
+  if (loop.isBoundKnown)
     return (usesCuda && loopDepth <= 1 ? 64 : 16) + 1; // The last test of the bound takes a turn.
   if (!usesCuda)
     return 2;
   // A slot is first used again after one round.
-  return loopDepth <= 1 ? loop.ringSize + 1 : loopDepth == 2 ? 3 : 2;
+  return loopDepth <= 1 ? ringSize + 1 : loopDepth == 2 ? 3 : 2;
 }
 
 bool Interpreter::admitLoopEdge(Frame &frame, Position from, Position to, Position other,
@@ -174,9 +169,11 @@ bool Interpreter::admitLoopEdge(Frame &frame, Position from, Position to, Positi
   }
   if (!leaves || !fork || state.hasFailed)
     return true;
-  const bool isOwnCondition = isAtHead || other == loop->head;
-  loop->limit = std::min(loop->limit,
-                         isOwnCondition ? iterationLimit(*loop, false) : MostIterationsWithBreak);
+  noteLoopTest(context, *fork);
+  if (isAtHead || other == loop->head)
+    loop->isBoundKnown = false;
+  else
+    loop->hasUnknownBreak = true;
   // Code is written for the case that its loop of waits runs at least once.
   if (isAtHead && loop->iteration == 0 && loop->mayOrder())
     forgetTracked(context, state);
@@ -242,15 +239,13 @@ void Interpreter::runLoop(Frame &frame, Position head) {
     return;
   for (Position position : positions)
     for (const ir::Instruction &instruction :
-         frame.function.blocks[frame.schedule.blockAt(position)].instructions) {
+         frame.function.blocks[frame.schedule.blockAt(position)].instructions)
       loop.abilities |= context.program.abilities(frame.function, instruction);
-      loop.ringSize = std::max(loop.ringSize, ringSizeOf(instruction));
-    }
   loop.firstUse = context.uses.size();
   loop.firstAwaited = context.awaited.size();
   Loop *outer = std::exchange(frame.loop, &loop);
-  ++loopDepth;
-  loop.limit = iterationLimit(loop, true);
+  if (++loopDepth == 1 && !context.recording)
+    ringSize = UsualRing;
   const uint64_t remaining = frame.stepLimit - std::min(frame.stepLimit, context.steps);
   const uint64_t stepLimit = context.steps + (loop.abilities & (UsesCuda | CallsPointer)
                                                   ? std::max(LeastLoopBudget, remaining / 6)
@@ -269,7 +264,8 @@ void Interpreter::runLoop(Frame &frame, Position head) {
     }
     runIteration(frame, loop);
     ++loop.iteration;
-  } while (!waiting.empty() && !frame.isAborted && loop.iteration < loop.limit &&
+  } while (!waiting.empty() && !frame.isAborted && loop.iteration < iterationLimit(loop) &&
+           (!loop.hasUnknownBreak || loop.iteration < MostIterationsWithBreak) &&
            (context.steps < stepLimit || loop.iteration < 2));
   if (!waiting.empty() && !frame.isAborted && !history.empty())
     summarize(frame, loop, history);

@@ -233,7 +233,7 @@ void ModelledCall::apply() {
   case EffectKind::Query:
     return hostWait();
   case EffectKind::ReadFlags:
-    return streams.doubtBlocking(*operation().stream);
+    return operands.assign(*effect.find(Key::Out), streams.readFlags(*operation().stream));
   case EffectKind::UseOnStream:
     return storage.store(
         storage.hidden("used on", {values.base(value(Key::Pointer)), *operation().stream}),
@@ -299,7 +299,7 @@ void ModelledCall::applyHostEffect() {
     return;
   case EffectKind::Atomic:
     touchMemory(context, state, call.site, value(Key::Pointer), value(Key::Bytes), Mode::Atomic);
-    state.returned = values.blurred();
+    state.returned = readSignal(context, value(Key::Pointer));
     return;
   default:
     return;

@@ -50,6 +50,16 @@ struct GuessedWrite {
   }
 };
 
+/// The tests on data that decide which of a kernel's threads make an access.
+struct Selection {
+  Value kernel;
+  uint64_t tests = 0; ///< A hash.
+
+  bool picksOtherElements(const Selection &other) const {
+    return kernel == other.kernel && tests != other.tests;
+  }
+};
+
 /// One buffer that an operation touches.
 struct Touch {
   Footprint footprint;
@@ -60,8 +70,7 @@ struct Touch {
   Guard guard;
   bool isSignal = false; ///< Volatile: the kernel talks to others while it runs.
   GuessedWrite guess;
-  /// If data decides which threads make this access, the kernel and a hash of its numbers.
-  std::optional<std::pair<Value, uint64_t>> selection;
+  std::optional<Selection> selection;
   bool isPresumed = false; ///< A read that stands for whatever a kernel that was not run does.
   Site capturedAt;         ///< For a graph launch: the call that put this work into the graph.
 };

@@ -258,9 +258,12 @@ void Streams::learnEquality(Value condition) {
   link(b, a);
 }
 
-void Streams::doubtBlocking(Value stream) {
-  if (!joinsLegacy(values.traits(stream)))
-    values.editTraits(stream).blocking = Blocking::Unclear;
+Value Streams::readFlags(Value stream) {
+  Blocking &blocking = values.editTraits(stream).blocking;
+  if (blocking == Blocking::Either)
+    blocking = Blocking::Unclear;
+  return blocking == Blocking::Unclear ? values.named(Kind::Apply, "stream flags", {stream})
+                                       : values.constant(blocking == Blocking::No);
 }
 
 void Streams::forget() {

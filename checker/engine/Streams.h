@@ -46,8 +46,8 @@ public:
   /// The stream follows the kernels that raise a flag in this buffer.
   void waitForSignal(Value stream, Value buffer);
   void forget();
-  /// The code has asked for its flags, and is trusted to act on them.
-  void doubtBlocking(Value stream);
+  /// 1 if it is non-blocking. Code that asks this of a stream from outside is trusted to act on it.
+  Value readFlags(Value stream);
 
 private:
   const Use &makeUse(const Operation &operation, const Touch &touch);

@@ -38,6 +38,27 @@ bool isPrivate(const Context &context, Value base) {
                             : space == Space::Heap && base >= recording.since;
 }
 
+std::optional<Selection> selectionOf(Context &context, const Constraints &constraints) {
+  Values &values = context.values;
+  const Recording &recording = *context.recording;
+  std::optional<Selection> selection;
+  for (const Fact &fact : constraints.facts()) {
+    if (!dependsOnData(values, fact.form, recording.since))
+      continue;
+    // Each launch names its data anew, so all of it gets one name.
+    const Value test = values.rewrite(
+        fact.form, [](const Node &node) { return node.flags & Blurred; },
+        [&](Value atom) {
+          return isData(values, atom, recording.since)
+                     ? std::optional(values.named(Kind::Apply, "data"))
+                     : std::nullopt;
+        });
+    selection = {recording.kernel, llvm::hash_combine(selection ? selection->tests : 0, test.id,
+                                                      fact.range.low, fact.range.high)};
+  }
+  return selection;
+}
+
 void record(Context &context, const Constraints &constraints, Site site, Value address, Value bytes,
             Mode mode) {
   Recording &recording = *context.recording;
@@ -48,10 +69,8 @@ void record(Context &context, const Constraints &constraints, Site site, Value a
     if (context.values.kind(fact.form) == Kind::Choice && fact.form < recording.since &&
         !recording.atLaunch.find(fact.form))
       touch.guard.push_back({fact.form, fact.range.low != 0});
-  if (recording.isKernel && llvm::any_of(constraints.facts(), [&](const Fact &fact) {
-        return dependsOnData(context.values, fact.form, recording.since);
-      }))
-    touch.selection = recording.launchKey;
+  if (recording.isKernel)
+    touch.selection = selectionOf(context, constraints);
   touch.isSignal = site.instruction->isVolatile;
   if (mode == Mode::Write)
     llvm::erase_if(recording.touches, [&](const Touch &known) {
@@ -153,23 +172,6 @@ void noteGuessedWrites(Value kernel, std::vector<Touch> &touches) {
       touch.guess = {kernel, static_cast<uint32_t>(index), written};
 }
 
-uint64_t hashOfNumbers(const Program &program, const ir::Function &kernel, const Launch &launch) {
-  llvm::hash_code hash{0};
-  for (auto [parameter, argument] : llvm::zip(kernel.parameters, launch.arguments))
-    if (!program.isAddress(parameter.type) && !program.type(parameter.type).isAggregate())
-      hash = llvm::hash_combine(hash, argument.value.id);
-  return hash;
-}
-
-/// A kernel that loops and touches nothing but flags waits for one of them.
-bool isSpinning(const Context &context, ir::FunctionId kernel, llvm::ArrayRef<Touch> touches) {
-  const Schedule &schedule = context.program.schedule(kernel);
-  return llvm::all_of(touches,
-                      [](const Touch &t) { return t.isSignal || t.mode == Mode::Atomic; }) &&
-         llvm::any_of(llvm::seq(schedule.size()),
-                      [&](Schedule::Position position) { return schedule.loopEnd(position) != 0; });
-}
-
 /// False if the body was too long to run to its end.
 bool runRecorded(Interpreter &interpreter, const State &state, Site site, ir::FunctionId function,
                  llvm::ArrayRef<Value> arguments, Recording &recording) {
@@ -204,6 +206,26 @@ bool touchMemory(Context &context, State &state, Site site, Value address, Value
             site,
             {footprintOf(context, state.constraints, address, bytes, context.sweepingSince), mode});
   return true;
+}
+
+Value readSignal(Context &context, Value address) {
+  const Value result = context.values.blurred();
+  if (context.recording)
+    context.recording->signalReads[result] = context.values.base(address);
+  return result;
+}
+
+void noteLoopTest(Context &context, Value condition) {
+  if (!context.recording)
+    return;
+  Recording &recording = *context.recording;
+  Values &values = context.values;
+  const std::optional<Value> signal =
+      values.findAtom(condition, [&](Value atom) { return recording.signalReads.contains(atom); });
+  if (signal && !values.findAtom(condition, [&](Value atom) {
+        return atom != signal && isData(values, atom, recording.since);
+      }))
+    recording.polledBuffers.push_back(recording.signalReads[*signal]);
 }
 
 void releaseHostMemory(Context &context, State &state, Site site, Value pointer,
@@ -257,13 +279,12 @@ void enqueueKernel(Interpreter &interpreter, State &state, const Launch &launch)
   const auto id = static_cast<ir::FunctionId>(values[launch.kernel].number);
   const ir::Function *kernel = isKnown ? &context.program.function(id) : nullptr;
 
-  Recording recording{.isKernel = true, .since = values.watermark()};
+  Recording recording{.isKernel = true, .kernel = launch.kernel, .since = values.watermark()};
   const bool hasBody =
       kernel && kernel->hasBody() && kernel->parameters.size() == launch.arguments.size();
   bool isComplete = false;
   if (hasBody && context.observer.followsKernels()) {
     setUpIndices(context, state, launch, recording);
-    recording.launchKey = {launch.kernel, hashOfNumbers(context.program, *kernel, launch)};
     const auto arguments =
         llvm::map_to_vector(launch.arguments, [](const Launch::Argument &a) { return a.value; });
     isComplete = runRecorded(interpreter, state, launch.operation.site, id, arguments, recording);
@@ -291,9 +312,8 @@ void enqueueKernel(Interpreter &interpreter, State &state, const Launch &launch)
     noteWrittenOutOfView(context, state, touch, launch.operation.site);
   }
   Streams streams(context, state);
-  if (isComplete && isSpinning(context, id, recording.touches))
-    for (const Touch &flag : recording.touches)
-      streams.waitForSignal(*launch.operation.stream, flag.footprint.buffer);
+  for (const Value flags : recording.polledBuffers)
+    streams.waitForSignal(*launch.operation.stream, flags);
   streams.enqueue(launch.operation, recording.touches);
 }
 

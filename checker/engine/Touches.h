@@ -12,6 +12,13 @@ class Interpreter;
 /// function that makes it. False if the memory is the device's, whose contents are not tracked.
 bool touchMemory(Context &context, State &state, Site site, Value address, Value bytes, Mode mode);
 
+/// The result of a volatile or atomic read by a kernel or a host function.
+Value readSignal(Context &context, Value address);
+
+/// A loop that ends on such a result, and on no other data, waits for whoever sets it. A retry loop
+/// compares it with an earlier read.
+void noteLoopTest(Context &context, Value condition);
+
 /// Host memory is freed or leaves its scope.
 void releaseHostMemory(Context &context, State &state, Site site, Value pointer,
                        llvm::StringRef text = "");

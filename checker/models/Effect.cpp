@@ -79,7 +79,7 @@ llvm::ArrayRef<EffectSchema> effectSchemas() {
       {"wait", Kind::Wait, {Stream}, {Event, ForStream, Signal, External}},
       {"host-wait", Kind::HostWait, {}, {Stream, Event, Always}},
       {"query", Kind::Query, {}, {Stream, Event, Always}},
-      {"read-flags", Kind::ReadFlags, {Stream}, {}},
+      {"read-flags", Kind::ReadFlags, {Stream, Out}, {}},
       {"use-on-stream", Kind::UseOnStream, {Pointer, Stream}, {}},
 
       {"begin-capture", Kind::BeginCapture, {Stream}, {Mode}},

@@ -187,3 +187,13 @@ void caller_asks_about_another_stream(float *buf, cudaStream_t given, cudaStream
   // CHECK: :[[@LINE+1]]:3: warning: 'buf' is written on stream 'given'
   fill<<<1, N, 0, given>>>(buf);
 }
+void flags_of_a_created_stream_are_known(float *buf) {
+  Streams s;
+  unsigned flags;
+  cudaStreamGetFlags(s.a, &flags);
+  fill<<<1, N>>>(buf);
+  if (flags == cudaStreamDefault)
+    cudaDeviceSynchronize();
+  // CHECK: :[[@LINE+1]]:3: warning: 'buf' is written on stream 's.a'
+  fill<<<1, N, 0, s.a>>>(buf);
+}

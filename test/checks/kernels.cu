@@ -390,3 +390,42 @@ void both_launches_have_one_label(float *buf, const int *labels) {
   // CHECK: :[[@LINE+1]]:3: warning: 'buf' is written on stream 's.b'
   fillLabelled<<<1, N, 0, s.b>>>(buf, labels, 1);
 }
+__global__ void copyPositive(float *out, const float *in, int n) {
+  if (threadIdx.x < n && in[threadIdx.x] > 0)
+    out[threadIdx.x] = in[threadIdx.x];
+}
+__device__ void spinOn(int *flag) {
+  while (atomicAdd(flag, 0) == 0) {
+  }
+}
+__global__ void holdThenFill(int *flag, float *out) {
+  spinOn(flag);
+  out[threadIdx.x] = 1;
+}
+void kernel_spins_before_its_work(float *buf, int *flag) {
+  Streams s;
+  fill<<<1, N, 0, s.a>>>(buf);
+  raiseFlag<<<1, 1, 0, s.a>>>(flag);
+  holdThenFill<<<1, N, 0, s.b>>>(flag, buf);
+}
+__global__ void countByRetrying(int *count) {
+  int expected, seen = atomicAdd(count, 0);
+  do {
+    expected = seen;
+    seen = atomicCAS(count, expected, expected + 1);
+  } while (seen != expected);
+}
+void a_retry_loop_waits_for_nothing(float *buf, int *count) {
+  Streams s;
+  fill<<<1, N, 0, s.a>>>(buf);
+  countByRetrying<<<1, 1, 0, s.a>>>(count);
+  countByRetrying<<<1, 1, 0, s.b>>>(count);
+  // CHECK: :[[@LINE+1]]:3: warning: 'buf' is written on stream 's.b'
+  fill<<<1, N, 0, s.b>>>(buf);
+}
+void sizes_differ_but_the_test_does_not(float *buf, const float *left, const float *right) {
+  Streams s;
+  copyPositive<<<1, N, 0, s.a>>>(buf, left, N);
+  // CHECK: :[[@LINE+1]]:3: warning: 'buf' is written on stream 's.b'
+  copyPositive<<<1, N, 0, s.b>>>(buf, right, N - 1);
+}

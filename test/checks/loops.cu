@@ -371,3 +371,14 @@ void ring_of_eight_waits_for_its_slot(float *device, cudaEvent_t *copied, int st
     cudaEventRecord(copied[step % Slots], s.a);
   }
 }
+static int slotOf(int step, int slots) { return step % slots; }
+void ring_index_comes_from_a_helper(float *device, int steps) {
+  Streams s;
+  float *host = pinnedFloats(6 * N);
+  for (int step = 0; step < steps; ++step) {
+    float *slot = host + slotOf(step, 6) * N;
+    // CHECK: :[[@LINE+1]]:{{.*}} warning: {{.*}} [stream-unsynchronized-host-access]
+    slot[0] = 1;
+    cudaMemcpyAsync(device, slot, Bytes, ToDevice, s.a);
+  }
+}

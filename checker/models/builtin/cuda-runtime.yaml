@@ -36,7 +36,7 @@ functions:
   - name: [cudaEventQuery, cuEventQuery]
     effects: {query: {event: arg0}}
   - name: [cudaStreamGetFlags, cuStreamGetFlags]
-    effects: {read-flags: {stream: arg0}}
+    effects: {read-flags: {stream: arg0, out: "*arg1"}}
   - name: [cudaEventElapsedTime, cuEventElapsedTime]
     effects:
       - unsafe-in-capture: {event: arg1}

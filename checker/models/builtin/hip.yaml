@@ -70,7 +70,7 @@ functions:
   - name: hipModuleLaunchKernel
     effects: {launch: {function: arg0, stream: arg8, argument-array: arg9}}
   - name: hipStreamGetFlags
-    effects: {read-flags: {stream: arg0}}
+    effects: {read-flags: {stream: arg0, out: "*arg1"}}
   - name: [hipGetErrorName, hipGetErrorString, hipGetDevice*, hipDeviceGet*,
            hipStreamGetPriority, hipMemGetInfo, hip*GetVersion, hipOccupancy*, hipFunc*]
     header: hip_runtime_api.h
