@@ -89,9 +89,8 @@ private:
   }
 
   bool isOnlyCalledAcrossFiles(ir::FunctionId id) const {
-    const ir::Location place = program.function(id).location;
-    return program.info(id).hasCaller && !program.info(id).hasCallerInItsFile && place.isValid() &&
-           program.module.files[place.file].isLinkedSource;
+    return program.info(id).hasCaller && !program.info(id).hasCallerInItsFile &&
+           program.isLinked(program.function(id));
   }
 
   /// Deep in a linked program, budgets and values that were given up hide error paths. A leak is

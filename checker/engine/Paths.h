@@ -25,8 +25,8 @@ llvm::SmallVector<std::pair<Value, Guard>, 1> variants(Context &context, const S
 std::optional<Constraints> witness(Context &context, const State &state,
                                    llvm::ArrayRef<Literal> guard);
 
-/// The path's constraints, once for each case of a test of thread indices such as `i == 0 || i ==
-/// n` that it has passed since `since`. There are at most four.
+/// The path's constraints, once for each of up to four cases of the tests on thread indices that it
+/// has passed since `since`, such as `i == 0 || i == n`.
 llvm::SmallVector<Constraints, 1> threadCases(Context &context, const State &state, Value since);
 
 /// A cheaper test than `witness` that may say yes too often.

@@ -67,16 +67,10 @@ uint8_t abilitiesOf(const models::FunctionModel &model) {
   return abilities;
 }
 
-bool isLinked(const ir::Module &module, const ir::Function &function) {
-  return function.isExternal && function.location.isValid() &&
-         module.files[function.location.file].isLinkedSource;
-}
-
-/// It is called on every error path, and would spend the budget on formatting.
-bool isLogger(const ir::Function &function) {
-  const llvm::StringRef name = unqualified(function.name);
-  return function.isVariadic && hasWord(name, {"log", "print", "debug", "trace", "warn", "info"}) &&
-         !hasWord(name, {"error", "fatal", "exit", "abort", "die"});
+/// A logger is called on every error path, and would spend the budget on formatting.
+bool onlyPrints(const ir::Function &function) {
+  return isLogger(function) &&
+         !hasWord(unqualified(function.name), {"error", "fatal", "exit", "abort", "die"});
 }
 
 uint8_t bit(TypeRole role) { return 1U << static_cast<unsigned>(role); }
@@ -112,6 +106,12 @@ bool isNamedLikeGetter(llvm::StringRef name) {
                                      "support", "avail", "should", "need"});
 }
 
+bool isLogger(const ir::Function &function) {
+  return function.isVariadic &&
+         hasWord(unqualified(function.name),
+                 {"log", "print", "debug", "trace", "warn", "error", "info", "format"});
+}
+
 Program::Program(const ir::Module &module, const models::ModelSet &models)
     : module(module), models(models),
       hasBrokenFunctions(llvm::any_of(
@@ -125,6 +125,11 @@ Program::Program(const ir::Module &module, const models::ModelSet &models)
   findConstantGlobals();
 }
 
+bool Program::isLinked(const ir::Function &function) const {
+  return function.isExternal && function.location.isValid() &&
+         module.files[function.location.file].isLinkedSource;
+}
+
 void Program::bindModels() {
   std::map<std::string, std::pair<const models::FunctionModel *, std::string>> unfitted;
   std::vector<const models::FunctionModel *> fitted;
@@ -135,7 +140,7 @@ void Program::bindModels() {
     if (match.misfit)
       unfitted.try_emplace(match.misfit->position, match.misfit, match.cause);
     if (!match.model) {
-      info.isOpaque = isLinked(module, function) && isLogger(function);
+      info.isOpaque = isLinked(function) && onlyPrints(function);
       if (info.isOpaque || (!function.hasBody() && function.side != ir::Function::Side::Kernel))
         info.abilities =
             (function.isSystem ? 0 : CallsUnseen) | (isNamedLikeWait(function.name) ? Waits : 0);
@@ -210,12 +215,12 @@ void Program::propagateAbilities() {
   }
 }
 
-/// A setting is read from outside and cached behind a lock, so its body would give a new answer
-/// each time.
+/// An unseen getter gives one answer each time. Linking must not lose that when the getter's body
+/// only asks further unseen code.
 void Program::findSettings() {
   for (auto [function, info] : llvm::zip(module.functions, infos)) {
     const ir::Type::Kind result = type(function.returnType).kind;
-    info.isOpaque |= isLinked(module, function) && function.parameters.empty() &&
+    info.isOpaque |= isLinked(function) && function.parameters.empty() &&
                      (info.abilities & CallsUnseen) && !(info.abilities & (UsesCuda | Waits)) &&
                      (result == ir::Type::Kind::Bool || result == ir::Type::Kind::Integer) &&
                      isNamedLikeGetter(function.name);

@@ -34,6 +34,7 @@ struct FunctionInfo {
 bool hasWord(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> stems);
 bool isNamedLikeWait(llvm::StringRef name);
 bool isNamedLikeGetter(llvm::StringRef name);
+bool isLogger(const ir::Function &function);
 /// `a::B::run` is `run`.
 llvm::StringRef unqualified(llvm::StringRef name);
 
@@ -47,6 +48,8 @@ public:
 
   const ir::Function &function(ir::FunctionId id) const { return module.functions[id]; }
   const FunctionInfo &info(ir::FunctionId id) const { return infos[id]; }
+  /// Whether other files of a linked program can call it.
+  bool isLinked(const ir::Function &function) const;
   bool isReadFromBody(ir::FunctionId id) const {
     return function(id).hasBody() && !infos[id].isOpaque;
   }

@@ -40,11 +40,9 @@ private:
 
   /// What a logger is given beyond those, it only prints.
   size_t declaredArguments() const {
-    const bool isLogger =
-        call.callee && call.callee->isVariadic &&
-        hasWord(shortName, {"log", "print", "debug", "trace", "warn", "error", "info", "format"});
-    return isLogger ? std::min(call.callee->parameters.size(), call.arguments.size())
-                    : call.arguments.size();
+    return call.callee && isLogger(*call.callee)
+               ? std::min(call.callee->parameters.size(), call.arguments.size())
+               : call.arguments.size();
   }
 
   /// A helper that is named so, and is given no status to judge, lacks a `[[noreturn]]`.
