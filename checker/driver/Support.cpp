@@ -27,9 +27,8 @@ bool isDisabled(llvm::StringRef shortcut) {
 }
 
 std::string absolutePath(llvm::StringRef path, llvm::StringRef base) {
-  llvm::SmallString<256> result(path);
-  if (!base.empty())
-    path::make_absolute(base, result);
+  llvm::SmallString<256> result(path::is_absolute(path) ? "" : base);
+  path::append(result, path);
   std::ignore = fs::make_absolute(result);
   const auto withoutDots = [](llvm::StringRef text) {
     llvm::SmallString<256> plain(text);

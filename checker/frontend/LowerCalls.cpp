@@ -217,7 +217,7 @@ std::optional<Operand> FunctionLowering::lowerWithoutCall(const CallExpr &expres
   }
   const Operand source = evaluate(argumentsOf(expression).back());
   const Operand target = evaluate(object);
-  copyBytes(target, source, context.getCanonicalTagType(method->getParent()));
+  copyBytes(target, source, compat::typeOf(method->getParent()));
   return target;
 }
 
@@ -265,7 +265,7 @@ std::optional<Operand> FunctionLowering::lowerBuiltin(const CallExpr &expression
   default:
     break;
   }
-  const std::string name = context.BuiltinInfo.getName(builtin);
+  const std::string name(context.BuiltinInfo.getName(builtin));
   if (!StringRef(name).starts_with("__sync_") || !StringRef(name).contains("fetch"))
     return std::nullopt;
   const Operand address = evaluate(expression.getArg(0));

@@ -25,7 +25,7 @@ struct Bits {
   explicit Bits(const FieldDecl &field) {
     if (laidOut(field.getParent()) && !field.isInvalidDecl()) {
       shift = field.getASTContext().getFieldOffset(&field) % 8;
-      width = field.getBitWidthValue();
+      width = compat::bitWidth(field);
     }
   }
   bool fitsInByte() const { return shift + width <= 8; }

@@ -114,7 +114,7 @@ void FunctionLowering::lowerBody(const FunctionDecl &definition, const Stmt *bod
 
 void FunctionLowering::lowerConstructorPrologue(const CXXConstructorDecl &constructor) {
   const CXXRecordDecl &record = *constructor.getParent();
-  const QualType type = context.getCanonicalTagType(&record);
+  const QualType type = compat::typeOf(&record);
   cleanups.push([this, type](Cleanups::Exit exit) {
     if (exit == Cleanups::Exit::Unwinding)
       builder.emit(Opcode::EndLifetime, {Operand::reg(0)}, typeOf(type));
@@ -133,7 +133,7 @@ void FunctionLowering::lowerInitializer(const CXXRecordDecl &record,
   const At at(*this, initializer.getSourceLocation());
   const Cleanups::Scope scope = cleanups.current();
   Operand address = self;
-  QualType type = context.getCanonicalTagType(&record);
+  QualType type = compat::typeOf(&record);
   if (const FieldDecl *field = initializer.getAnyMember()) {
     if (const IndirectFieldDecl *indirect = initializer.getIndirectMember())
       for (const NamedDecl *step : indirect->chain().drop_back())
@@ -194,7 +194,7 @@ bool FunctionLowering::lowerStaticInvoker(const CXXMethodDecl &invoker) {
     return false;
   std::vector<Operand> arguments;
   if (!target->isStatic())
-    arguments.push_back(newTemporary(context.getCanonicalTagType(invoker.getParent())));
+    arguments.push_back(newTemporary(compat::typeOf(invoker.getParent())));
   for (ir::Register index = 0; index < function.parameters.size(); ++index)
     arguments.push_back(Operand::reg(index));
   emitReturn(call(*target, arguments, resultAddress()));

@@ -316,11 +316,11 @@ void FunctionLowering::constructRecord(Operand address, QualType type,
   if (const auto *derived = dyn_cast<CXXRecordDecl>(record))
     for (const CXXBaseSpecifier &base : derived->bases())
       if (!values.empty())
-        construct(baseAddress(address, *derived, base), values.consume_front());
+        construct(baseAddress(address, *derived, base), compat::consumeFront(values));
   for (const FieldDecl *field : record->fields()) {
     if (field->isUnnamedBitField() || values.empty())
       continue;
-    initializeField(address, *field, values.consume_front());
+    initializeField(address, *field, compat::consumeFront(values));
     if (!values.empty() && needsDestruction(field->getType()))
       pending.push_back(pushUntilDone(
           [this, address, field] { destroy(fieldAddress(address, *field), field->getType()); }));

@@ -52,7 +52,7 @@ void FunctionLowering::dispatch(const Stmt &statement) {
     return lower(cast<SwitchCase>(statement).getSubStmt());
   case Stmt::BreakStmtClass:
   case Stmt::ContinueStmtClass:
-    isBroken |= cast<LoopControlStmt>(statement).hasLabelTarget();
+    isBroken |= compat::hasLabelTarget(statement);
     return jumpOut(isa<BreakStmt>(statement) ? breakTarget : continueTarget);
   case Stmt::LabelStmtClass: {
     JumpTarget &target = labelTarget(cast<LabelStmt>(statement).getDecl());
@@ -428,7 +428,7 @@ void FunctionLowering::declare(const VarDecl &variable) {
     cleanups.push(
         [this, cleanup, address](Cleanups::Exit) { call(*cleanup->getFunctionDecl(), {address}); });
   if (const auto *decomposition = dyn_cast<DecompositionDecl>(&variable))
-    for (const BindingDecl *binding : decomposition->flat_bindings())
+    for (const BindingDecl *binding : compat::flatBindings(*decomposition))
       if (const VarDecl *holder = binding->getHoldingVar())
         declare(*holder);
 }

@@ -158,9 +158,8 @@ bool needsGuard(const VarDecl &variable) {
 
 ModuleLowering::ModuleLowering(ASTContext &context, CompilerInstance *compiler)
     : context(context), sources(context, module.files), types(context, module), compiler(compiler),
-      ignoredDiagnostics(DiagnosticIDs::create(), diagnosticOptions, new IgnoringDiagConsumer),
-      mangler(ItaniumMangleContext::create(context, ignoredDiagnostics)) {
-  ignoredDiagnostics.setSuppressAllDiagnostics(true);
+      mangler(ItaniumMangleContext::create(context, ignoredDiagnostics.engine)) {
+  ignoredDiagnostics.engine.setSuppressAllDiagnostics(true);
 }
 
 ir::Module ModuleLowering::run() {

@@ -64,8 +64,7 @@ private:
   ir::FunctionId addInitializer(const clang::VarDecl &variable, ir::Operand address);
 
   clang::CompilerInstance *compiler;
-  clang::DiagnosticOptions diagnosticOptions;
-  clang::DiagnosticsEngine ignoredDiagnostics;
+  compat::IgnoredDiagnostics ignoredDiagnostics;
   std::unique_ptr<clang::MangleContext> mangler;
   llvm::DenseMap<const clang::Decl *, ir::Operand> declared;
   llvm::StringMap<ir::Operand> strings;

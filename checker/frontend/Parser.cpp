@@ -87,7 +87,7 @@ void postponeDeviceCode(const FunctionDecl &function, CompilerInstance &compiler
 }
 
 void dropDeferredChecks(CompilerInstance &compiler) {
-  compiler.getSema().DeclsToCheckForDeferredDiags.clear();
+  compat::dropDeferredChecks(compiler.getSema());
 }
 
 void instantiateDeviceCode(const FunctionDecl &function, CompilerInstance *compiler) {

@@ -3,6 +3,8 @@
 
 #include "report/Sources.h"
 
+#include "compat/Llvm.h"
+
 #include <clang-tidy/NoLintDirectiveHandler.h>
 #include <clang/Basic/FileManager.h>
 #include <clang/Basic/LangOptions.h>
@@ -15,11 +17,9 @@ namespace {
 
 /// A source manager with no parser behind it.
 struct DiskSources {
-  clang::DiagnosticOptions options;
-  clang::DiagnosticsEngine diagnostics{clang::DiagnosticIDs::create(), options,
-                                       new clang::IgnoringDiagConsumer};
+  compat::IgnoredDiagnostics diagnostics;
   clang::FileManager files{clang::FileSystemOptions()};
-  clang::SourceManager manager{diagnostics, files};
+  clang::SourceManager manager{diagnostics.engine, files};
 };
 
 clang::DiagnosticsEngine::Level levelOf(Severity severity) {
@@ -92,12 +92,13 @@ std::vector<clang::FixItHint> Sources::hintsFor(const std::vector<Edit> &fix) {
 bool Sources::isSuppressed(const Finding &finding) {
   auto isSuppressedAt = [&](const SourcePosition &position) {
     clang::SourceLocation location = locate(position.file, position.offset);
-    clang::DiagnosticStorage noArguments;
-    clang::Diagnostic diagnostic(&state->manager->getDiagnostics(), location, 0, noArguments, "");
     return location.isValid() &&
-           state->nolint.shouldSuppress(clang::DiagnosticsEngine::Warning, diagnostic,
-                                        finding.check, state->nolintErrors, /*AllowIO=*/true,
-                                        /*EnableNoLintBlocks=*/true);
+           compat::withDiagnosticAt(*state->manager, location, [&](const auto &diagnostic) {
+             return state->nolint.shouldSuppress(clang::DiagnosticsEngine::Warning, diagnostic,
+                                                 finding.check, state->nolintErrors,
+                                                 /*AllowIO=*/true,
+                                                 /*EnableNoLintBlocks=*/true);
+           });
   };
   return isSuppressedAt(finding.position) || llvm::any_of(finding.notes, [&](const Note &note) {
            return note.isOperation && isSuppressedAt(note.position);
@@ -119,13 +120,13 @@ std::vector<Note> Sources::takeNolintErrors() {
 void Sources::print(llvm::raw_ostream &os, const SourcePosition &position, Severity severity,
                     llvm::StringRef message, const std::vector<Edit> &fix) {
   clang::LangOptions language;
-  clang::DiagnosticOptions options;
-  options.ShowColors = os.colors_enabled();
-  options.ShowPresumedLoc = false;
+  compat::DiagnosticOptions options;
+  options->ShowColors = os.colors_enabled();
+  options->ShowPresumedLoc = false;
   clang::SourceLocation location = locate(position.file, position.offset);
   if (location.isInvalid() && !position.file.empty())
     os << position.file << ':' << position.line << ':' << position.column << ": ";
-  clang::TextDiagnostic(os, language, options)
+  clang::TextDiagnostic(os, language, options.get())
       .emitDiagnostic(location.isValid() ? clang::FullSourceLoc(location, *state->manager)
                                          : clang::FullSourceLoc(),
                       levelOf(severity), message, {}, hintsFor(fix));

@@ -1,5 +1,6 @@
-// The checks as a clang-tidy module: `clang-tidy-22 --load streamtidy-plugin.so`.
+// The checks as a clang-tidy module: `clang-tidy --load streamtidy-plugin.so`.
 
+#include "compat/Llvm.h"
 #include "driver/parse/AstChecks.h"
 
 #include <clang-tidy/ClangTidyCheck.h>

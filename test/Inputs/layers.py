@@ -6,8 +6,9 @@ from pathlib import Path
 
 ENGINE = ["ir", "models", "analysis", "symex", "cuda", "explore", "checks"]
 ALLOWED = {name: set(ENGINE[: index + 1]) for index, name in enumerate(ENGINE)}
-ALLOWED["frontend"] = {"ir", "frontend"}
-ALLOWED["report"] = {"report", "checks/Finding.h", "checks/Analysis.h"}
+ALLOWED["compat"] = {"compat"}
+ALLOWED["frontend"] = {"compat", "ir", "frontend"}
+ALLOWED["report"] = {"compat", "report", "checks/Finding.h", "checks/Analysis.h"}
 ALLOWED["driver"] = {"ir", "models", "frontend", "driver"} | ALLOWED["report"]
 ALLOWED["tools"] = {"tools"} | ALLOWED["driver"]
 INCLUDE = re.compile(r'^#include ["<]((\w[\w-]*)/[^">]+)[">]', re.M)

@@ -125,7 +125,7 @@ private:
   }
 
   bool writeAssignment() {
-    const QualType type = context.getCanonicalTagType(&subject);
+    const QualType type = compat::typeOf(&subject);
     const Operand replacement = lowering.newTemporary(type);
     if (!initialize(replacement))
       return false;

@@ -30,7 +30,7 @@ bool convertsTo(QualType from, QualType to, const ASTContext &context) {
   if (to->isBooleanType())
     return true;
   if (to->isPointerType() && from->isPointerType())
-    return to->isVoidPointerType() || context.hasSimilarType(from, to) ||
+    return to->isVoidPointerType() || compat::areSimilar(context, from, to) ||
            isSameOrDerived(from->getPointeeType(), to->getPointeeType()) ||
            (to->isFunctionPointerType() && from->isFunctionPointerType());
   if (to->isPointerType())

@@ -26,7 +26,7 @@ public:
   }
 
   bool write() {
-    const int64_t size = lowering.sizeOf(context.getCanonicalTagType(&subject)).value;
+    const int64_t size = lowering.sizeOf(compat::typeOf(&subject)).value;
     if (!self.isPresent() || element.isNull() || lowering.sizeOf(element).value == 0 ||
         size < word(number(0), Words).value)
       return false;
@@ -198,9 +198,10 @@ private:
     Objects given = arguments;
     std::vector<Object> original;
     if (!given.empty() &&
-        context.hasSameUnqualifiedType(given.back().type, typeArgument(&subject, 1)))
-      original = {given.consume_back()};
-    else if (!given.empty() && isSubject(given[0]) && hasAllocator())
+        context.hasSameUnqualifiedType(given.back().type, typeArgument(&subject, 1))) {
+      original = {given.back()};
+      given = given.drop_back();
+    } else if (!given.empty() && isSubject(given[0]) && hasAllocator())
       original = {{word(given[0].address, Allocator), allocator.withConst()}};
     if (hasAllocator() && !construct(ownAllocator().address, allocator, original))
       return false;

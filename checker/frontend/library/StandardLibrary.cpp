@@ -20,33 +20,37 @@ static bool writeInert(const Request &request) {
 }
 
 static Writer writerForClass(StringRef name) {
-  return llvm::StringSwitch<Writer>(name)
-      .Cases({"vector", "deque", "list"}, writeSequence)
-      .Cases({"_Deque_iterator", "_List_iterator", "_List_const_iterator", "_Bit_iterator",
-              "_Bit_const_iterator", "_Bit_iterator_base"},
-             writeSequenceIterator)
-      .Case("_Bit_reference", writeBitReference)
-      .Cases({"basic_string", "basic_string_view"}, writeString)
-      .Cases({"thread", "jthread"}, writeThread)
-      .Cases({"future", "shared_future", "__basic_future"}, writeFuture)
-      .Cases({"map", "unordered_map", "set", "unordered_set"}, writeMap)
-      .Cases({"_Rb_tree_iterator", "_Rb_tree_const_iterator", "_Node_iterator",
-              "_Node_const_iterator", "_Node_iterator_base"},
-             writeMapIterator)
-      .Cases({"shared_ptr", "__shared_ptr", "__shared_ptr_access"}, writeSharedPointer)
-      .Cases({"weak_ptr", "__weak_ptr", "enable_shared_from_this"}, writeWeakPointer)
-      .Cases({"function", "_Function_base"}, writeFunctionWrapper)
-      .Case("once_flag", writeOnceFlag)
-      .Cases({"allocator", "mutex", "recursive_mutex", "shared_mutex", "lock_guard", "scoped_lock",
-              "shared_lock", "unique_lock"},
-             writeInert)
-      .Default(nullptr);
+  static const std::pair<Writer, std::vector<StringRef>> writers[] = {
+      {writeSequence, {"vector", "deque", "list"}},
+      {writeSequenceIterator,
+       {"_Deque_iterator", "_List_iterator", "_List_const_iterator", "_Bit_iterator",
+        "_Bit_const_iterator", "_Bit_iterator_base"}},
+      {writeBitReference, {"_Bit_reference"}},
+      {writeString, {"basic_string", "basic_string_view"}},
+      {writeThread, {"thread", "jthread"}},
+      {writeFuture, {"future", "shared_future", "__basic_future"}},
+      {writeMap, {"map", "unordered_map", "set", "unordered_set"}},
+      {writeMapIterator,
+       {"_Rb_tree_iterator", "_Rb_tree_const_iterator", "_Node_iterator", "_Node_const_iterator",
+        "_Node_iterator_base"}},
+      {writeSharedPointer, {"shared_ptr", "__shared_ptr", "__shared_ptr_access"}},
+      {writeWeakPointer, {"weak_ptr", "__weak_ptr", "enable_shared_from_this"}},
+      {writeFunctionWrapper, {"function", "_Function_base"}},
+      {writeOnceFlag, {"once_flag"}},
+      {writeInert,
+       {"allocator", "mutex", "recursive_mutex", "shared_mutex", "lock_guard", "scoped_lock",
+        "shared_lock", "unique_lock"}},
+  };
+  for (const auto &[writer, classes] : writers)
+    if (llvm::is_contained(classes, name))
+      return writer;
+  return nullptr;
 }
 
 /// The classes that a function may be about: its own, or for a free one those in its signature.
 static SmallVector<QualType> subjectsOf(const FunctionDecl &function) {
   if (const auto *method = dyn_cast<CXXMethodDecl>(&function))
-    return {function.getASTContext().getCanonicalTagType(method->getParent())};
+    return {compat::typeOf(method->getParent())};
   const StringRef name = function.getIdentifier() ? function.getName() : "";
   if (name == "make_shared" || name == "async" || name.ends_with("_pointer_cast"))
     return {function.getReturnType()};

@@ -33,7 +33,7 @@ public:
   using MemberWriter::MemberWriter;
 
   bool write() {
-    const QualType type = context.getCanonicalTagType(&subject);
+    const QualType type = compat::typeOf(&subject);
     if (!isString(type))
       return false;
     if (self.isPresent())

@@ -146,7 +146,7 @@ std::optional<Operand> Synthesis::pass(const Object &argument, QualType paramete
     return convertPointer(argument.address, argument.type, target);
   if (const CXXConversionDecl *conversion = findConversion(argument.type, target);
       conversion && !isRelated) {
-    const QualType owner = context.getCanonicalTagType(conversion->getParent());
+    const QualType owner = compat::typeOf(conversion->getParent());
     const QualType returned = conversion->getReturnType();
     const Operand object = convertPointer(argument.address, argument.type, owner);
     if (!isAggregate(returned))
@@ -174,7 +174,7 @@ bool Synthesis::passAll(const FunctionDecl &callee, Objects arguments,
   for (const ParmVarDecl *parameter : callee.parameters()) {
     std::optional<Operand> value;
     if (!arguments.empty())
-      value = pass(arguments.consume_front(), parameter->getType());
+      value = pass(compat::consumeFront(arguments), parameter->getType());
     else if (!parameter->hasUninstantiatedDefaultArg() && !parameter->hasUnparsedDefaultArg() &&
              parameter->getDefaultArg())
       value = lowering.evaluate(parameter->getDefaultArg());
@@ -265,8 +265,8 @@ std::optional<Operand> Synthesis::callMethod(const Object &object, StringRef nam
     return std::nullopt;
   std::vector<Operand> passed;
   if (!method->isStatic())
-    passed.push_back(convertPointer(object.address, object.type,
-                                    context.getCanonicalTagType(method->getParent())));
+    passed.push_back(
+        convertPointer(object.address, object.type, compat::typeOf(method->getParent())));
   if (!passAll(*method, arguments, passed))
     return std::nullopt;
   return finishCall(method->getReturnType(), result, [&](Operand destination) {
@@ -280,8 +280,8 @@ std::optional<Operand> Synthesis::invoke(const Object &callable, Objects argumen
   std::vector<Operand> passed;
   if (const auto *member = type->getAs<MemberPointerType>(); member && !arguments.empty()) {
     // A smart pointer or a reference wrapper has the object's address in its first word.
-    const Object &object = arguments.consume_front();
-    const QualType owner = context.getCanonicalTagType(member->getMostRecentCXXRecordDecl());
+    const Object &object = compat::consumeFront(arguments);
+    const QualType owner = compat::typeOf(member->getMostRecentCXXRecordDecl());
     if (isSameOrDerived(object.type, owner))
       passed.push_back(convertPointer(object.address, object.type, owner));
     else if (object.type->isPointerType())

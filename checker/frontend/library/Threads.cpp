@@ -126,7 +126,7 @@ private:
     Objects work = arguments;
     const Operand startsNow =
         work[0].type->isEnumeralType()
-            ? calculate(ir::Opcode::BitAnd, valueOf(work.consume_front()), number(1))
+            ? calculate(ir::Opcode::BitAnd, valueOf(compat::consumeFront(work)), number(1))
             : number(1);
     builder.ifThenElse(
         startsNow, [&] { storePointer(future, Handle, startThread(*this, work, result, place)); },
