@@ -128,7 +128,7 @@ void Program::bindModels() {
 uint8_t Program::summary(const ir::Function &function, const ir::Instruction &instruction) const {
   if (instruction.opcode == ir::Opcode::Launch)
     return IsTracked;
-  if (instruction.opcode != ir::Opcode::Call)
+  if (instruction.opcode != ir::Opcode::Call || isDeletedWait(instruction))
     return 0;
   const ir::CallSite &site = function.callSites[instruction.index];
   const ir::Operand &callee = instruction.operands[0];

@@ -8,6 +8,7 @@
 #include "models/ModelSet.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
 
 #include <memory>
 
@@ -94,6 +95,11 @@ public:
   /// An enumeration that is named like an error code.
   bool isStatus(ir::TypeId id) const;
 
+  using Instructions = llvm::DenseSet<const ir::Instruction *>;
+  /// Until the next call of this, the program is read as if these calls waited for nothing.
+  void deleteWait(const Instructions &calls, const FunctionSet &holders);
+  bool isDeletedWait(const ir::Instruction &call) const { return deletedWait.contains(&call); }
+
   /// Whether the global keeps the value that its initializer gave it.
   bool isConstant(ir::GlobalId id) const { return constantGlobals[id]; }
 
@@ -111,6 +117,8 @@ private:
   std::set<models::Effect::Kind> usedEffects;
   std::vector<std::string> misfits;
   std::vector<bool> constantGlobals;
+  Instructions deletedWait;
+  FunctionSet withoutWaits; ///< Those that had no other.
   mutable std::vector<std::optional<uint8_t>> typeRoles;
   mutable std::vector<std::unique_ptr<BlockOrder>> blockOrders;
   mutable llvm::StringMap<const models::FunctionModel *> pointerModels;

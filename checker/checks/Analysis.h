@@ -23,9 +23,13 @@ struct CheckInfo {
 
 llvm::ArrayRef<CheckInfo> allChecks();
 
+/// How many waits are put to the test of deleting them.
+enum class WaitTrials : uint8_t { None, Cheapest, All };
+
 struct AnalysisOptions {
   std::set<std::string, std::less<>> checks; ///< The enabled ones.
   bool strictMode = false;
+  WaitTrials waits = WaitTrials::None; ///< With none, operations are not counted either.
   /// The text of a source file, which fixes copy from. Without it, those fixes are left out.
   std::function<std::optional<llvm::StringRef>(llvm::StringRef path)> readSource;
 };
@@ -41,11 +45,35 @@ struct Statistics {
   std::map<std::string, std::map<std::string, uint64_t>> concessions;
 };
 
+struct StreamOperation {
+  SourcePosition position;
+  bool isFollowed = false; ///< A run reached it, and knew its stream.
+};
+
+struct Wait {
+  /// Where units differ on a header's wait, the greatest holds.
+  enum class Verdict : uint8_t {
+    NotReached,
+    NoWork,
+    NoConflict,
+    NotTried,
+    Understood, ///< Deleting it gives a new finding.
+    Wrapped,    ///< The calls to its function are judged in its place.
+  };
+
+  SourcePosition position;
+  std::string callee;
+  Verdict verdict = Verdict::NotReached;
+  std::optional<Finding> finding; ///< If it is understood.
+};
+
 struct AnalysisResult {
   std::vector<Finding> findings; ///< In source order.
   Statistics statistics;
   /// Mistakes in users' models that show against this file, as `file:line:column: cause`.
   std::vector<std::string> modelErrors;
+  std::vector<StreamOperation> operations;
+  std::vector<Wait> waits;
 };
 
 /// Deterministic, and safe to call from several threads at once.

@@ -31,7 +31,31 @@ struct Note {
   std::string message; ///< Empty if folded: it is not shown, but filters and baselines know it.
   /// It marks one of the finding's operations, so a NOLINT there suppresses the finding.
   bool isOperation = false;
-  std::vector<Edit> fix; ///< Needs judgement: applied only by --fix-notes.
+  std::vector<Edit> fix;     ///< Needs judgement: applied only by --fix-notes.
+  bool isAssumption = false; ///< It says what a caller that no file shows is taken to do.
+};
+
+/// The operations around a finding, on one path, in the order in which the host makes them.
+struct Diagram {
+  struct Step {
+    enum class Kind : uint8_t { Work, Record, Wait, Assumed };
+
+    Kind kind = Kind::Work;
+    uint32_t lane = 0;
+    SourcePosition position;
+    std::string label;
+    std::string access; ///< What it does to the buffer, if it is one of the finding's operations.
+  };
+  /// Between two steps. A lane orders its own steps without one.
+  struct Edge {
+    uint32_t from = 0;
+    uint32_t to = 0;
+    bool isMissing = false;
+  };
+
+  std::vector<std::string> lanes; ///< The host, then the streams.
+  std::vector<Step> steps;
+  std::vector<Edge> edges;
 };
 
 struct Finding {
@@ -41,6 +65,7 @@ struct Finding {
   std::string function; ///< The qualified name of the function that holds `position`.
   std::vector<Note> notes;
   std::vector<Edit> fix; ///< Safe: applied by --fix.
+  Diagram diagram;       ///< Empty if the finding is not about streams.
 
   std::vector<Note> shownNotes() const {
     std::vector<Note> shown = notes;

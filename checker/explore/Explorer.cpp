@@ -66,8 +66,25 @@ public:
         searchForLeaks(id);
     runExports(stage, judged, profiles);
     runDuringCaptures(stage, profiles);
-    runLifeCycles(stage, profiles);
+    // What life cycles add to the profiles must not change which ones a replay chooses.
+    Profiles extended = profiles;
+    runLifeCycles(stage, extended);
     return summarize();
+  }
+
+  uint64_t runAgain(const Replay &replay, Audience &audience) const {
+    Explorer again(program, stage.isStrict, audience);
+    again.stage.facts = stage.facts;
+    again.stage.coverage = stage.coverage;
+    again.stage.replay = &replay;
+    again.profiles = profiles;
+    for (const ir::FunctionId id : replay.entries)
+      if (replay.mayRun(again.stage.steps, id))
+        again.runEntry(id, entries.at(id).hasHiddenCallers);
+    runExports(again.stage, judged, again.profiles);
+    runDuringCaptures(again.stage, again.profiles);
+    runLifeCycles(again.stage, again.profiles);
+    return again.stage.steps;
   }
 
 private:
@@ -191,7 +208,10 @@ private:
 } // namespace
 
 Exploration explore(const Program &program, bool isStrict, Audience &audience) {
-  return Explorer(program, isStrict, audience).run();
+  const auto explorer = std::make_shared<Explorer>(program, isStrict, audience);
+  Exploration exploration = explorer->run();
+  exploration.replay = std::bind_front(&Explorer::runAgain, explorer);
+  return exploration;
 }
 
 } // namespace streamtidy::engine

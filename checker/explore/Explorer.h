@@ -13,6 +13,8 @@ struct Exploration {
   uint64_t steps = 0;
   std::vector<ir::FunctionId> spentBudgets;
   std::map<std::string, uint64_t> withholdingCallees;
+  /// Runs a part again, with what the first time taught about fields. Returns its steps.
+  std::function<uint64_t(const Replay &, Audience &)> replay;
 };
 
 /// A function with visible callers is judged in their context, and one without as an entry point.

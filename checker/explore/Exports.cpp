@@ -83,6 +83,8 @@ private:
 };
 
 void runDuringCapture(Stage &stage, ir::FunctionId id, bool isCallers, std::string assumption) {
+  if (stage.replay && !stage.replay->roots.contains(id))
+    return;
   Harness harness(stage);
   harness.context.add<Capturer>(isCallers);
   harness.show(CaptureRules | GraphMemory);
@@ -113,6 +115,8 @@ void runExports(Stage &stage, const std::set<ir::FunctionId> &judged, Profiles &
     const bool hasContract = interface.hasStream(id) && (function.isVirtual || strays.mayStray(id));
     if ((!isEntry && !hasContract && !interface.promisesToBlock(id)) ||
         ++instances[function.location] > MostInstances)
+      continue;
+    if (stage.replay && !stage.replay->roots.contains(id))
       continue;
     Harness harness(stage);
     harness.context.add<Contract>();

@@ -69,7 +69,7 @@ public:
         functions.push_back(id);
     for (const Id first : functions) {
       if (kindOf(first) == FunctionKind::Destructor ||
-          !places.insert(program.function(first).location).second)
+          !places.insert(program.function(first).location).second || !isReplayed(first))
         continue;
       // Most functions leave nothing behind, and need not be paired with all the others.
       if (profiles.at(first).leavesAnything()) {
@@ -88,6 +88,10 @@ public:
 
 private:
   FunctionKind kindOf(Id id) const { return program.function(id).kind; }
+  bool isReplayed(Id first) const {
+    return !stage.replay ||
+           llvm::any_of(stage.replay->functions, [&](Id id) { return areRelated(first, id); });
+  }
   /// A caller in view shows the order in which it is meant to be called, and a bug of its own
   /// would show in every sequence.
   bool isCalledBlindly(Id id) const {

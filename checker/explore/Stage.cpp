@@ -53,6 +53,8 @@ llvm::SmallVector<Value, 6> Harness::argumentsFor(ir::FunctionId id) {
 }
 
 bool Harness::call(ir::FunctionId id, bool hasNewStream) {
+  if (stage.replay && context.steps == 0 && !stage.replay->mayRun(stage.steps, id))
+    return false;
   if (stage.harnessSteps > ModuleBudget) {
     stage.unfinished.insert(id);
     return false;

@@ -5,6 +5,7 @@
 #include "cuda/Machine.h"
 #include "symex/Interpreter.h"
 
+#include <functional>
 #include <set>
 
 namespace streamtidy::engine {
@@ -34,6 +35,16 @@ public:
   virtual bool hasOrderingFindings(RunId run) const = 0;
 };
 
+/// The part of an exploration that a change to the program may alter, to be run again.
+struct Replay {
+  std::vector<ir::FunctionId> entries;
+  FunctionSet roots;     ///< The functions that met the change when a run began with them.
+  FunctionSet functions; ///< All that may meet it.
+  /// Asked before each run, which begins with that function, with the steps that the replay has
+  /// taken.
+  std::function<bool(uint64_t steps, ir::FunctionId)> mayRun;
+};
+
 struct Stage {
   const Program &program;
   bool isStrict;
@@ -46,6 +57,7 @@ struct Stage {
   RunId nextRun = program.module.functions.size(); ///< An entry point's own run has its id.
   /// The functions of which a harness was cut short, or not run, for its cost.
   std::set<ir::FunctionId> unfinished;
+  const Replay *replay = nullptr; ///< Null the first time.
 };
 
 /// A caller that is made up: it calls exported functions in turn, on one path.

@@ -25,6 +25,8 @@ struct DiskSources {
 clang::DiagnosticsEngine::Level levelOf(Severity severity) {
   if (severity == Severity::Note)
     return clang::DiagnosticsEngine::Note;
+  if (severity == Severity::Remark)
+    return clang::DiagnosticsEngine::Remark;
   return severity == Severity::Warning ? clang::DiagnosticsEngine::Warning
                                        : clang::DiagnosticsEngine::Error;
 }

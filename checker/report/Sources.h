@@ -18,7 +18,7 @@ class SourceManager;
 
 namespace streamtidy::report {
 
-enum class Severity { Note, Warning, Error };
+enum class Severity { Note, Remark, Warning, Error };
 
 class Sources {
 public:

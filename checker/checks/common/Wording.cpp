@@ -85,7 +85,9 @@ void FindingBuilder::noteMain(const llvm::Twine &message) {
 
 void FindingBuilder::noteAtEntry(const llvm::Twine &message) {
   finding.notes.push_back(
-      {positionOf(context.program.module, context.functionAt(0).location), message.str()});
+      {.position = positionOf(context.program.module, context.functionAt(0).location),
+       .message = message.str(),
+       .isAssumption = true});
 }
 
 Finding FindingBuilder::finish(const llvm::Twine &message) {
@@ -93,8 +95,10 @@ Finding FindingBuilder::finish(const llvm::Twine &message) {
   if (const auto &assumption = engine::Machine::of(context).assumption)
     finding.notes.insert(
         finding.notes.begin(),
-        {positionOf(context.program.module, context.program.function(assumption->first).location),
-         assumption->second});
+        {.position = positionOf(context.program.module,
+                                context.program.function(assumption->first).location),
+         .message = assumption->second,
+         .isAssumption = true});
   return std::move(finding);
 }
 

@@ -2,6 +2,7 @@
 
 #include "cuda/effects/ModelledCall.h"
 
+#include "analysis/StreamCalls.h"
 #include "cuda/Listener.h"
 #include "symex/Interpreter.h"
 #include "symex/Paths.h"
@@ -130,6 +131,11 @@ void decideOperands(Context &context, const Call &call, const Effect &effect, St
   }
 }
 
+bool isDeletedWait(const Context &context, Site site) {
+  return site.isValid() && (context.program.isDeletedWait(*site.instruction) ||
+                            isDeletedWait(context, context.invocations[site.frame].call));
+}
+
 } // namespace
 
 States applyModel(Interpreter &interpreter, const Call &call, const models::FunctionModel &model,
@@ -156,6 +162,8 @@ States applyModel(Interpreter &interpreter, const Call &call, const models::Func
       decide(context, states.pop_back_val(), argument, states);
 
   for (const Effect &effect : model.effects) {
+    if (isWait(effect) && isDeletedWait(context, call.site))
+      continue;
     decideOperands(context, call, effect, states);
     States skipping;
     for (State &current : states) {

@@ -51,6 +51,19 @@ struct Relocation {
       apply(note.position.file);
       apply(note.fix);
     }
+    for (Diagram::Step &step : finding.diagram.steps)
+      apply(step.position.file);
+  }
+  void apply(AnalysisResult &analysis) const {
+    for (Finding &finding : analysis.findings)
+      apply(finding);
+    for (StreamOperation &operation : analysis.operations)
+      apply(operation.position.file);
+    for (Wait &wait : analysis.waits) {
+      apply(wait.position.file);
+      if (wait.finding)
+        apply(*wait.finding);
+    }
   }
 };
 
@@ -132,7 +145,8 @@ std::string UnitCache::outcomeKey(const Entry &entry, const Settings &settings) 
   models.reserve(settings.modelFiles.size());
   for (const std::string &file : settings.modelFiles)
     models.push_back(files.hashOf(file));
-  return Store::key(entry.digest, buildIdentity(), settings.checks, settings.strictChecks, models);
+  return Store::key(entry.digest, buildIdentity(), settings.checks, settings.strictChecks,
+                    settings.waits, models);
 }
 
 std::optional<Outcome> UnitCache::loadOutcome(const Entry &entry, const Settings &settings) {
@@ -141,8 +155,7 @@ std::optional<Outcome> UnitCache::loadOutcome(const Entry &entry, const Settings
   auto stored = store.loadAs<StoredOutcome>(outcomeKey(entry, settings));
   if (!stored)
     return std::nullopt;
-  for (Finding &finding : stored->outcome.analysis.findings)
-    Relocation{stored->root, root}.apply(finding);
+  Relocation{stored->root, root}.apply(stored->outcome.analysis);
   stored->outcome.incomplete = entry.incomplete;
   return std::move(stored->outcome);
 }

@@ -84,6 +84,7 @@ struct CommandLine {
   Flag useColor{"use-color", desc("Colour the output (default: on a terminal)"), cl::cat(output)};
   Flag quiet{"quiet", desc("Leave out the progress line and the summary"), cl::cat(output)};
   Flag stats{"stats", desc("Show what limited the analysis"), cl::cat(output)};
+  Flag showWaits{"show-waits", desc("Show what each wait is known to order"), cl::cat(output)};
   Flag dumpIr{"dump-ir", desc("Print the IR in place of findings"), cl::cat(output)};
 
   cl::OptionCategory fixing{"4. Fixes"};
@@ -138,7 +139,8 @@ llvm::Expected<ConfigOverrides> readOverrides(const CommandLine &line) {
       .lineFilter = line.lineFilter,
       .extraArgsBefore = {line.extraArgsBefore.begin(), line.extraArgsBefore.end()},
       .extraArgs = {line.extraArgs.begin(), line.extraArgs.end()},
-      .modelFiles = {line.models.begin(), line.models.end()}};
+      .modelFiles = {line.models.begin(), line.models.end()},
+      .waits = line.showWaits ? WaitTrials::All : WaitTrials::Cheapest};
   if (llvm::Error error = checkGlobs(line.checks, GlobList::Checks, "--checks"))
     return error;
   if (llvm::Error error =
@@ -178,6 +180,7 @@ Options readPlainOptions(const CommandLine &line) {
           .allowNoChecks = line.allowNoChecks,
           .quiet = line.quiet,
           .stats = line.stats,
+          .showWaits = line.showWaits,
           .listChecks = line.listChecks,
           .dumpConfig = line.dumpConfig,
           .dumpIr = line.dumpIr,

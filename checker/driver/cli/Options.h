@@ -39,6 +39,7 @@ struct Options {
   bool allowNoChecks = false;
   bool quiet = false;
   bool stats = false;
+  bool showWaits = false;
 
   // Each of these does something else in place of checking.
   bool listChecks = false;

@@ -4,6 +4,8 @@
 
 #include "driver/Embedded.h"
 #include "driver/cli/Outputs.h"
+#include "frontend/ThirdParty.h"
+#include "report/Coverage.h"
 #include "report/Fixes.h"
 #include "report/GitLab.h"
 #include "report/Sarif.h"
@@ -22,6 +24,7 @@ public:
     report.allowsIncomplete = options.allowIncomplete;
     collectResults();
     collectIncomplete();
+    collectCoverage();
   }
 
   llvm::Expected<ExitStatus> run(report::Baseline baseline) {
@@ -44,8 +47,11 @@ public:
     printIncomplete(report, !options.allowIncomplete, llvm::errs());
     if (options.stats)
       printStatistics(execution, llvm::errs());
-    if (!options.quiet && !options.dumpIr)
+    if (!options.quiet && !options.dumpIr) {
+      if (!execution.outcomes.empty())
+        llvm::errs() << "streamtidy: " << coverage.summary() << '\n';
       printSummary(plan, execution, report, hidden, llvm::errs());
+    }
     if (hasModelErrors || (!report.incomplete.empty() && !options.allowIncomplete))
       return ExitStatus::Failure;
     return llvm::any_of(report.results, [](const report::Result &result) { return result.isError; })
@@ -118,6 +124,26 @@ private:
     llvm::append_range(report.incomplete, llvm::make_second_range(byFile));
   }
 
+  /// Of the code in which findings would be shown, without other people's headers.
+  void collectCoverage() {
+    for (const auto &[task, outcome] : llvm::zip_equal(plan.tasks, execution.outcomes)) {
+      const auto wasAskedFor = [&](llvm::StringRef file) {
+        return file == task.unit.file || plan.files.contains(file);
+      };
+      const auto isUsers = [&](const SourcePosition &position) {
+        return (wasAskedFor(position.file) ||
+                !frontend::isThirdParty(position.file, task.unit.file)) &&
+               report::passesFilters({.position = position}, task.config->filters, wasAskedFor);
+      };
+      for (const StreamOperation &operation : outcome.analysis.operations)
+        if (isUsers(operation.position))
+          coverage.add(operation);
+      for (const Wait &wait : outcome.analysis.waits)
+        if (isUsers(wait.position))
+          coverage.add(wait);
+    }
+  }
+
   void printReport() {
     llvm::raw_ostream &os = llvm::outs();
     std::optional<bool> useColor = options.useColor;
@@ -133,6 +159,9 @@ private:
       report::writeGitLab(report, sources, os);
     else
       report::writeText(report, sources, os);
+    // A machine-readable format has standard output to itself.
+    if (options.showWaits)
+      coverage.printWaits(sources, options.format == Format::Text ? os : llvm::errs());
     os.flush();
     for (const Note &problem : sources.takeNolintErrors())
       sources.print(llvm::errs(), problem.position, report::Severity::Warning,
@@ -245,6 +274,7 @@ private:
   const Options &options;
   report::Sources sources;
   report::Report report;
+  report::Coverage coverage;
   Hidden hidden;
   std::set<Key> fromBrokenUnits;
   std::set<std::string> changedFiles;

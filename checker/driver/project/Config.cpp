@@ -179,6 +179,7 @@ llvm::Expected<const Config &> ConfigProvider::forFile(llvm::StringRef file) {
     return settings.takeError();
   for (const std::string &modelFile : overrides.modelFiles)
     settings->modelFiles.push_back(absolutePath(modelFile));
+  settings->waits = overrides.waits;
   auto filters = readFilters(*options, overrides.lineFilter);
   if (!filters)
     return filters.takeError();

@@ -31,6 +31,7 @@ struct ConfigOverrides {
   Strings extraArgsBefore;
   Strings extraArgs;
   Strings modelFiles;
+  WaitTrials waits = WaitTrials::None;
 };
 
 class ConfigProvider {

@@ -73,6 +73,7 @@ AnalysisResult runChecks(const ir::Module &module, const models::ModelSet &model
     AnalysisOptions options;
     options.checks.insert(checks.begin(), checks.end());
     options.strictMode = strictMode;
+    options.waits = settings.waits;
     options.readSource = readSource;
     return checks.empty() ? AnalysisResult() : analyze(module, models, options);
   };
@@ -81,6 +82,8 @@ AnalysisResult runChecks(const ir::Module &module, const models::ModelSet &model
     return strict;
   AnalysisResult result = run(settings.checks, false);
   llvm::append_range(result.findings, strict.findings);
+  llvm::append_range(result.operations, strict.operations);
+  llvm::append_range(result.waits, strict.waits);
   llvm::stable_sort(result.findings,
                     [](const Finding &a, const Finding &b) { return a.position < b.position; });
   return result;

@@ -16,6 +16,7 @@ struct Settings {
   Strings checks;       ///< The enabled checks without `StrictMode`.
   Strings strictChecks; ///< The enabled checks with it.
   Strings modelFiles;   ///< Absolute.
+  WaitTrials waits = WaitTrials::None;
 
   bool operator==(const Settings &) const = default;
   bool hasChecks() const { return !checks.empty() || !strictChecks.empty(); }

@@ -13,14 +13,25 @@ namespace streamtidy {
 
 inline auto members(SourcePosition &x) { return std::tie(x.file, x.line, x.column, x.offset); }
 inline auto members(Edit &x) { return std::tie(x.file, x.offset, x.length, x.replacement); }
-inline auto members(Note &x) { return std::tie(x.position, x.message, x.isOperation, x.fix); }
+inline auto members(Note &x) {
+  return std::tie(x.position, x.message, x.isOperation, x.fix, x.isAssumption);
+}
+inline auto members(Diagram::Step &x) {
+  return std::tie(x.kind, x.lane, x.position, x.label, x.access);
+}
+inline auto members(Diagram::Edge &x) { return std::tie(x.from, x.to, x.isMissing); }
+inline auto members(Diagram &x) { return std::tie(x.lanes, x.steps, x.edges); }
 inline auto members(Finding &x) {
-  return std::tie(x.check, x.position, x.message, x.function, x.notes, x.fix);
+  return std::tie(x.check, x.position, x.message, x.function, x.notes, x.fix, x.diagram);
 }
 inline auto members(Statistics &x) {
   return std::tie(x.entryPoints, x.steps, x.spentBudgets, x.withholdingCallees, x.concessions);
 }
-inline auto members(AnalysisResult &x) { return std::tie(x.findings, x.statistics, x.modelErrors); }
+inline auto members(StreamOperation &x) { return std::tie(x.position, x.isFollowed); }
+inline auto members(Wait &x) { return std::tie(x.position, x.callee, x.verdict, x.finding); }
+inline auto members(AnalysisResult &x) {
+  return std::tie(x.findings, x.statistics, x.modelErrors, x.operations, x.waits);
+}
 
 namespace ir {
 inline auto members(Interface &x) {
