@@ -23,6 +23,8 @@ int64_t multiplyBounds(int64_t a, int64_t b) {
 }
 
 Interval multiply(Interval a, Interval b) {
+  if (b == Interval{1, 1} && !a.isEmpty())
+    return a;
   const auto [low, high] =
       std::minmax({multiplyBounds(a.low, b.low), multiplyBounds(a.low, b.high),
                    multiplyBounds(a.high, b.low), multiplyBounds(a.high, b.high)});
@@ -95,8 +97,13 @@ bool isPlainSuccess(const Values &values, const Fact &fact) {
 }
 
 const Interval *Constraints::find(Value form) const {
-  const auto place = llvm::partition_point(known, [&](const Fact &f) { return f.form < form; });
-  return place != known.end() && place->form == form ? &place->range : nullptr;
+  if (known.empty() || form > known.back().form)
+    return nullptr;
+  // Without a branch to mispredict, this is twice as fast as std::lower_bound.
+  const Fact *place = known.data();
+  for (size_t left = known.size(); left > 1; left -= left / 2)
+    place = __builtin_unpredictable(place[left / 2].form.id <= form.id) ? place + left / 2 : place;
+  return place->form == form ? &place->range : nullptr;
 }
 
 Interval Constraints::rangeAt(Values &values, Value value, unsigned depth) const {
@@ -323,11 +330,9 @@ void Constraints::remember(const Values &values, Fact fact) {
 }
 
 std::array<std::vector<Fact>, 2> Constraints::join(const Constraints &other) {
-  std::array<std::vector<Fact>, 2> extra;
-  std::vector<Fact> common;
-  common.reserve(std::min(known.size(), other.known.size()) + 1);
-  auto mine = known.begin();
-  auto theirs = other.known.begin();
+  std::array<llvm::SmallVector<Fact, 32>, 2> extra;
+  auto [mine, theirs] = std::ranges::mismatch(known, other.known);
+  auto common = mine;
   while (mine != known.end() || theirs != other.known.end()) {
     if (theirs == other.known.end() || (mine != known.end() && mine->form < theirs->form)) {
       extra[0].push_back(*mine++);
@@ -341,13 +346,13 @@ std::array<std::vector<Fact>, 2> Constraints::join(const Constraints &other) {
       }
       // A choice that is no longer decided must have no fact at all.
       if (hull != Interval{} && (hull != Interval{0, 1} || mine->range == theirs->range))
-        common.push_back({mine->form, hull});
+        *common++ = {mine->form, hull};
       ++mine;
       ++theirs;
     }
   }
-  known = std::move(common);
-  return extra;
+  known.erase(common, known.end());
+  return {{{extra[0].begin(), extra[0].end()}, {extra[1].begin(), extra[1].end()}}};
 }
 
 } // namespace streamtidy::engine

@@ -94,7 +94,7 @@ public:
   virtual void poll(State &, Value /*address*/, Value /*result*/) {}
   virtual void endLifetime(State &, Site, Value /*pointer*/, llvm::StringRef /*text*/) {}
   virtual void storeToField(const FieldKey &, Value) {}
-  /// An unknown pointer is read from the address for the first time.
+  /// An unknown pointer that may be a handle is read from the address for the first time.
   virtual void loadFromField(Value /*address*/, Value) {}
   /// The element of an array, at an unknown index, may also be this value.
   virtual void addCandidate(Value /*element*/, Value /*candidate*/, bool /*isFirst*/) {}

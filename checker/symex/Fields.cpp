@@ -16,6 +16,8 @@ bool isLibraryDetail(const ir::Field &field) {
 }
 
 constexpr Aspect SpaceAspect{keepIfEqual};
+/// The same, with pageable memory counted as unknown.
+constexpr Aspect SpecialSpaceAspect{keepIfEqual};
 
 } // namespace
 
@@ -101,24 +103,48 @@ std::optional<FieldKey> Fields::noteStore(Value address, Value value) {
   // A value that only moves between objects, as in a swap, says nothing new.
   if (values.kind(base) == Kind::Initial && keyOf(values[base].operand(0)) == key)
     return std::nullopt;
-  note(*key, SpaceAspect,
-       static_cast<int64_t>(isPageable(traits.space) ? Space::Static : traits.space));
+  noteSpace(*key, isPageable(traits.space) ? Space::Static : traits.space);
   return key;
 }
 
 void Fields::noteSpace(Value pointer, Space space) {
   if (const std::optional<Value> home = homeOf(values.base(pointer)))
     if (const std::optional<FieldKey> key = keyOf(*home))
-      note(*key, SpaceAspect, static_cast<int64_t>(space));
+      noteSpace(*key, space);
+}
+
+void Fields::noteSpace(FieldKey key, Space space) {
+  note(key, SpaceAspect, static_cast<int64_t>(space));
+  note(key, SpecialSpaceAspect, static_cast<int64_t>(isPageable(space) ? Space::Unknown : space));
 }
 
 int64_t Fields::consult(FieldKey key, const Aspect &aspect) {
   return answers.try_emplace({key, &aspect}, facts.lookup({key, &aspect})).first->second;
 }
 
-Space Fields::spaceIn(Value address) {
+Space Fields::spaceIn(Value address, Value pointer) {
   const std::optional<FieldKey> key = keyOf(address);
-  return key ? static_cast<Space>(consult(*key, SpaceAspect)) : Space::Unknown;
+  const Space space = key ? static_cast<Space>(consult(*key, SpaceAspect)) : Space::Unknown;
+  if (key && space == Space::Unknown)
+    unknownPointers[pointer.id] = *key;
+  return space;
+}
+
+Space Fields::spaceOf(Value base) {
+  if (const auto unknown = unknownPointers.find(base.id); unknown != unknownPointers.end())
+    askedFor.insert(unknown->second);
+  return values.traits(base).space;
+}
+
+/// Most fields point to the program's own records, and a run is not repeated to learn only that.
+FieldFacts::Answers Fields::consulted() const {
+  FieldFacts::Answers decisive;
+  for (auto [question, answer] : answers) {
+    const auto [key, aspect] = question;
+    const bool isIdle = aspect == &SpaceAspect && answer == 0 && !askedFor.contains(key);
+    decisive[{key, isIdle ? &SpecialSpaceAspect : aspect}] = answer;
+  }
+  return decisive;
 }
 
 std::optional<int64_t> Fields::bytesLeftInField(Value address) const {

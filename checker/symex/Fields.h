@@ -9,6 +9,7 @@
 #include "symex/Values.h"
 
 #include <map>
+#include <set>
 
 namespace streamtidy::engine {
 
@@ -67,7 +68,10 @@ public:
   std::optional<Value> homeOf(Value base) const;
   /// What every visible store to the field agrees on.
   int64_t consult(FieldKey key, const Aspect &aspect);
-  Space spaceIn(Value address);
+  /// For an unknown pointer that was read from the address.
+  Space spaceIn(Value address, Value pointer);
+  /// The pointer's space, for a use that tells pageable memory from unknown memory.
+  Space spaceOf(Value base);
   /// The bytes from the address to the end of its field.
   std::optional<int64_t> bytesLeftInField(Value address) const;
   /// Whether the two may be the same element of one array.
@@ -83,7 +87,7 @@ public:
   std::string nameOf(Value value) const;
 
   /// What this entry point was told. If a fact has changed since, it must run again.
-  const FieldFacts::Answers &consulted() const { return answers; }
+  FieldFacts::Answers consulted() const;
 
 private:
   struct Extent {
@@ -93,6 +97,7 @@ private:
   };
 
   const Extent *enclosing(Value address) const;
+  void noteSpace(FieldKey key, Space space);
 
   const Program &program;
   Values &values;
@@ -102,6 +107,10 @@ private:
   llvm::DenseMap<uint32_t, ir::GlobalId> globals;
   std::map<Value, llvm::SmallVector<Value, 2>> placesOfHandles;
   FieldFacts::Answers answers;
+  /// The pointers from fields of unknown space, and the fields of those that `spaceOf` was asked
+  /// for.
+  llvm::DenseMap<uint32_t, FieldKey> unknownPointers;
+  std::set<FieldKey> askedFor;
 };
 
 } // namespace streamtidy::engine

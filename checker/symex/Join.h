@@ -22,27 +22,39 @@ public:
       return;
     std::vector<Item> merged;
     merged.reserve(ours.size() + others.size());
+    std::array<LiteralMemo, 2> possible;
     llvm::ArrayRef<Item> left = ours;
     llvm::ArrayRef<Item> right = others;
     while (!left.empty() || !right.empty()) {
       const uint32_t key = std::min(left.empty() ? UINT32_MAX : left.front().key(),
                                     right.empty() ? UINT32_MAX : right.front().key());
       const std::array runs{withKey(right, key), withKey(left, key)};
+      // Before any of ours is moved.
+      std::array<llvm::SmallVector<bool, MostVariants>, 2> shared;
+      for (const bool side : {true, false})
+        for (const Item &item : runs[side])
+          shared[side].push_back(
+              llvm::any_of(runs[!side], [&](const Item &twin) { return isTwin(item, twin); }));
       const size_t limit = merged.size() + MostVariants;
       for (const bool side : {true, false}) {
-        for (const Item &item : runs[side]) {
-          const bool isShared =
-              llvm::any_of(runs[!side], [&](const Item &twin) { return isTwin(item, twin); });
+        const auto keep = [&](const Item &item) -> Item & {
+          return side ? merged.emplace_back(std::move(ours[&item - ours.data()]))
+                      : merged.emplace_back(item);
+        };
+        const auto mayHoldHere = [&](Literal literal) {
+          return mayHold(context, side ? mine : theirs, literal);
+        };
+        for (const auto [item, isShared] : llvm::zip(runs[side], shared[side])) {
           if (isShared && !side)
             continue;
           if (merged.size() == limit)
             context.concede("work or a resource has too many variants, and one is dropped");
           else if (isShared)
-            merged.push_back(item);
-          else if (item.guard.size() < LongestGuard && mayHoldOn(side, item.guard))
-            merged.emplace_back(item).guard.push_back({choice(), side});
+            keep(item);
           else if (item.guard.size() >= LongestGuard)
             context.concede("work or a resource depends on too many merges, and is dropped");
+          else if (possible[side].holdsForAll(item.guard, mayHoldHere))
+            keep(item).guard.push_back({choice(), side});
         }
       }
     }
@@ -72,16 +84,6 @@ private:
   static constexpr size_t MostVariants = 6;
   static constexpr size_t LongestGuard = 80;
 
-  /// The guards of one state share most of their literals.
-  bool mayHoldOn(bool side, const Guard &guard) {
-    return llvm::all_of(guard, [&](Literal literal) {
-      const auto [entry, isNew] = possible[side].try_emplace(literal.choice.id * 2 + literal.side);
-      if (isNew)
-        entry->second = mayHold(context, side ? mine : theirs, literal);
-      return entry->second;
-    });
-  }
-
   template <typename Item>
   static llvm::ArrayRef<Item> withKey(llvm::ArrayRef<Item> &rest, uint32_t key) {
     const llvm::ArrayRef<Item> run =
@@ -89,8 +91,6 @@ private:
     rest = rest.drop_front(run.size());
     return run;
   }
-
-  std::array<llvm::SmallDenseMap<uint32_t, bool, 32>, 2> possible;
 };
 
 } // namespace streamtidy::engine

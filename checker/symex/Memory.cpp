@@ -52,6 +52,28 @@ public:
 
 private:
   void joinDiffering(llvm::ArrayRef<Cell> mine, llvm::ArrayRef<Cell> theirs) {
+    // Mostly the two sides stored to the same places, or only one did.
+    while (!mine.empty() || !theirs.empty()) {
+      const Cell *a = mine.empty() ? nullptr : &mine.front();
+      const Cell *b = theirs.empty() ? nullptr : &theirs.front();
+      if (a && b && isBefore(*a, *b))
+        b = nullptr;
+      else if (a && b && isBefore(*b, *a))
+        a = nullptr;
+      else if (a && b && (a->offset != b->offset || a->size != b->size))
+        return joinOverlapping(mine, theirs);
+      joined.push_back(
+          joinRun(a ? std::optional(*a) : std::nullopt, b ? std::optional(*b) : std::nullopt));
+      mine = mine.drop_front(a != nullptr);
+      theirs = theirs.drop_front(b != nullptr);
+    }
+  }
+
+  static bool isBefore(const Cell &a, const Cell &b) {
+    return a.variable != b.variable ? a.variable < b.variable : a.end() <= b.offset;
+  }
+
+  void joinOverlapping(llvm::ArrayRef<Cell> mine, llvm::ArrayRef<Cell> theirs) {
     llvm::SmallVector<std::pair<Value, int64_t>, 32> edges;
     for (const Cell &cell : llvm::concat<const Cell>(mine, theirs)) {
       edges.emplace_back(cell.variable, cell.offset);
@@ -141,24 +163,33 @@ Cells slice(Values &values, const Cells &cells, Value variable, int64_t offset, 
   return inside;
 }
 
+size_t Memory::indexOf(Value base) const {
+  return llvm::partition_point(*entries, [&](const Entry &e) { return e.base < base; }) -
+         entries->begin();
+}
+
+bool Memory::isAt(size_t index, Value base) const {
+  return index < entries->size() && (*entries)[index].base == base;
+}
+
 const Cells *Memory::find(Value base) const {
-  const auto place = llvm::partition_point(entries, [&](const Entry &e) { return e.base < base; });
-  return place != entries.end() && place->base == base ? place->cells.get() : nullptr;
+  const size_t index = indexOf(base);
+  return isAt(index, base) ? (*entries)[index].cells.get() : nullptr;
 }
 
 Cells &Memory::edit(Value base) {
-  auto place = llvm::partition_point(entries, [&](const Entry &e) { return e.base < base; });
-  if (place == entries.end() || place->base != base)
-    place = entries.insert(place, {base, std::make_shared<Cells>()});
-  else if (place->cells.use_count() > 1)
-    place->cells = std::make_shared<Cells>(*place->cells);
-  return *place->cells;
+  const size_t index = indexOf(base);
+  std::vector<Entry> &all = entries.edit();
+  if (!isAt(index, base))
+    all.insert(all.begin() + index, {base});
+  return all[index].cells.edit();
 }
 
 void Memory::erase(Value base) {
-  const auto place = llvm::partition_point(entries, [&](const Entry &e) { return e.base < base; });
-  if (place != entries.end() && place->base == base)
-    entries.erase(place);
+  if (const size_t index = indexOf(base); isAt(index, base)) {
+    std::vector<Entry> &all = entries.edit();
+    all.erase(all.begin() + index);
+  }
 }
 
 void Memory::clear(Values &values, Value base, Value variable, int64_t offset, int64_t end) {
@@ -191,33 +222,33 @@ void Memory::write(Values &values, Value base, const Cell &cell) {
 
 void Memory::join(Values &values, const Memory &other,
                   llvm::function_ref<Value(Value, Value)> pick) {
-  std::vector<Entry> joined;
-  joined.reserve(std::max(entries.size(), other.entries.size()));
-  const auto joinObject = [&](Entry *mine, const Entry *theirs) {
-    const Entry &either = mine ? *mine : *theirs;
-    const auto isOurs = [&](Space space) { return space == Space::Stack || space == Space::Heap; };
-    if (mine && theirs ? mine->cells == theirs->cells || *mine->cells == *theirs->cells
-                       : isOurs(values.traits(either.base).space)) {
-      joined.push_back(mine ? std::move(*mine) : Entry(*theirs));
-      return;
-    }
-    const Cells none;
-    joined.push_back(
-        {either.base, std::make_shared<Cells>(
-                          ObjectJoin(values, either.base, pick)
-                              .run(mine ? *mine->cells : none, theirs ? *theirs->cells : none))});
+  if (entries.get() == other.entries.get())
+    return;
+  const auto joinObject = [&](Value base, const Cells &mine, const Cells &theirs) {
+    return CopyOnWrite(ObjectJoin(values, base, pick).run(mine, theirs));
   };
-  auto mine = entries.begin();
-  auto theirs = other.entries.begin();
-  while (mine != entries.end() || theirs != other.entries.end()) {
-    if (theirs == other.entries.end() || (mine != entries.end() && mine->base < theirs->base))
-      joinObject(&*mine++, nullptr);
-    else if (mine == entries.end() || theirs->base < mine->base)
-      joinObject(nullptr, &*theirs++);
-    else
-      joinObject(&*mine++, &*theirs++);
+  // What only one side has written to an object of the program's own is all that is in it.
+  const auto isOurs = [&](Value base) {
+    return values.traits(base).space == Space::Stack || values.traits(base).space == Space::Heap;
+  };
+  std::vector<Entry> &all = entries.edit();
+  auto theirs = other.entries->begin();
+  const auto end = other.entries->end();
+  for (auto mine = all.begin(); mine != all.end() || theirs != end; ++mine) {
+    if (theirs == end || (mine != all.end() && mine->base < theirs->base)) {
+      if (!isOurs(mine->base))
+        mine->cells = joinObject(mine->base, *mine->cells, {});
+      continue;
+    }
+    if (mine == all.end() || theirs->base < mine->base) {
+      mine = all.insert(mine, *theirs);
+      if (!isOurs(mine->base))
+        mine->cells = joinObject(mine->base, {}, *theirs->cells);
+    } else if (mine->cells.get() != theirs->cells.get() && *mine->cells != *theirs->cells) {
+      mine->cells = joinObject(mine->base, *mine->cells, *theirs->cells);
+    }
+    ++theirs;
   }
-  entries = std::move(joined);
 }
 
 } // namespace streamtidy::engine

@@ -7,6 +7,8 @@
 
 #include "symex/Values.h"
 
+#include <llvm/ADT/IntrusiveRefCntPtr.h>
+
 #include <memory>
 #include <vector>
 
@@ -35,15 +37,40 @@ Value initialValue(Values &values, Value address);
 /// The cells within a range, cut to it; a scalar that sticks out is left out.
 Cells slice(Values &values, const Cells &cells, Value variable, int64_t offset, int64_t end);
 
+/// One value for several paths, until one of them changes it.
+template <class Item> class CopyOnWrite {
+public:
+  CopyOnWrite() = default;
+  explicit CopyOnWrite(Item item) : box(new Box(std::move(item))) {}
+
+  const Item *get() const { return box ? &box->item : &Empty; }
+  const Item &operator*() const { return *get(); }
+  const Item *operator->() const { return get(); }
+  Item &edit() {
+    if (!box || box->UseCount() > 1)
+      *this = CopyOnWrite(**this);
+    return box->item;
+  }
+
+private:
+  struct Box : llvm::RefCountedBase<Box> {
+    explicit Box(Item item) : item(std::move(item)) {}
+    Item item;
+  };
+
+  static inline const Item Empty;
+  llvm::IntrusiveRefCntPtr<Box> box;
+};
+
 class Memory {
 public:
   struct Entry {
     Value base;
-    std::shared_ptr<Cells> cells;
+    CopyOnWrite<Cells> cells;
   };
 
   const Cells *find(Value base) const;
-  llvm::ArrayRef<Entry> objects() const { return entries; }
+  llvm::ArrayRef<Entry> objects() const { return *entries; }
 
   void write(Values &values, Value base, const Cell &cell);
   void clear(Values &values, Value base, Value variable, int64_t offset, int64_t end);
@@ -54,7 +81,10 @@ public:
   void join(Values &values, const Memory &other, llvm::function_ref<Value(Value, Value)> pick);
 
 private:
-  std::vector<Entry> entries; ///< Sorted by base.
+  size_t indexOf(Value base) const;
+  bool isAt(size_t index, Value base) const;
+
+  CopyOnWrite<std::vector<Entry>> entries; ///< Sorted by base.
 };
 
 } // namespace streamtidy::engine

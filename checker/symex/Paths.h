@@ -34,13 +34,35 @@ std::optional<Constraints> witness(Context &context, const State &state,
 /// it has passed since `since`, such as `i == 0 || i == n`.
 llvm::SmallVector<Constraints, 1> sweepCases(Context &context, const State &state, Value since);
 
+/// Remembers a test's latest answers, since the guards of one state share most of their literals.
+class LiteralMemo {
+public:
+  template <class Test> bool holdsForAll(const Guard &guard, Test test) {
+    for (const Literal literal : guard) {
+      const uint32_t key = (literal.choice.id * 2 + literal.side) * 2;
+      uint32_t &known = answers[key * 0x9e3779b1 >> 24];
+      if ((known & ~1U) != key)
+        known = key | test(literal);
+      if (!(known & 1))
+        return false;
+    }
+    return true;
+  }
+
+private:
+  std::array<uint32_t, 256> answers{};
+};
+
 /// Drops the items whose guard the path has decided against. Left in place, they would look shared
 /// by all paths once the one that has them has ended.
 template <class Item> void dropContradicted(const State &state, std::vector<Item> &items) {
+  if (items.empty())
+    return;
+  LiteralMemo memo;
   llvm::erase_if(items, [&](const Item &item) {
-    return llvm::any_of(item.guard, [&](Literal literal) {
+    return !memo.holdsForAll(item.guard, [&](Literal literal) {
       const Interval *side = state.constraints.find(literal.choice);
-      return side && side->low != literal.side;
+      return !side || side->low == literal.side;
     });
   });
 }

@@ -24,8 +24,8 @@ void inheritFromCandidates(Context &context, Value element, llvm::ArrayRef<Value
   for (Value candidate : candidates) {
     if (candidate == Value{} || llvm::is_contained(traits.candidates, candidate))
       continue;
-    const Traits &known = values.traits(values.base(candidate));
-    const Space space = isPageable(known.space) ? Space::Static : known.space;
+    const Space known = context.fields.spaceOf(values.base(candidate));
+    const Space space = isPageable(known) ? Space::Static : known;
     const bool isFirst = traits.candidates.empty();
     traits.space = isFirst || traits.space == space ? space : Space::Unknown;
     context.tell(&Domain::addCandidate, element, candidate, isFirst);
@@ -137,8 +137,9 @@ Value Storage::typed(Value value, Value address, ir::TypeId type) {
     // A copy of a record is tagged where it is read, not where it came from.
     const Value source = node.operand(0);
     const Value field = context.fields.keyOf(source) ? source : address;
-    values.editTraits(value).space = context.fields.spaceIn(field);
-    context.tell(&Domain::loadFromField, field, value);
+    values.editTraits(value).space = context.fields.spaceIn(field, value);
+    if (context.program.pointee(type).size == 0 || context.program.isStream(type))
+      context.tell(&Domain::loadFromField, field, value);
   }
   return value;
 }

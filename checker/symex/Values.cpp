@@ -59,10 +59,21 @@ Traits &Values::editTraits(Value value) {
 }
 
 Value Values::intern(Node node) {
-  uint64_t hash = mix(static_cast<uint64_t>(node.kind), node.number);
+  uint64_t mixed = mix(static_cast<uint64_t>(node.kind), node.number);
+  for (const Term &term : node.terms)
+    mixed = mix(mix(mixed, term.value.id), term.coefficient);
+  const auto hash = static_cast<uint32_t>(mixed);
+  const size_t mask = interned.size() - 1;
+  size_t index = hash & mask;
+  for (; interned[index].value != Value{}; index = (index + 1) & mask) {
+    const Slot slot = interned[index];
+    if (slot.hash == hash && kind(slot.value) == node.kind &&
+        nodes[slot.value.id].number == node.number && nodes[slot.value.id].terms == node.terms)
+      return slot.value;
+  }
+
   unsigned choices = node.kind == Kind::Select;
   for (const Term &term : node.terms) {
-    hash = mix(mix(hash, term.value.id), term.coefficient);
     node.flags |= nodes[term.value.id].flags;
     choices += nodes[term.value.id].choiceCount;
   }
@@ -72,16 +83,25 @@ Value Values::intern(Node node) {
     node.flags &= ~Sweeping;
   }
   node.choiceCount = std::min(choices, 255U);
-  // The top keys are reserved by the map; a collision moves on to the next key.
-  for (uint64_t key = hash >> 2;; ++key) {
-    const auto [entry, isNew] = interned.try_emplace(key, watermark());
-    if (isNew) {
-      nodes.add(std::move(node));
-      return entry->second;
-    }
-    const Node &known = nodes[entry->second.id];
-    if (known.kind == node.kind && known.number == node.number && known.terms == node.terms)
-      return entry->second;
+  node.terms = node.terms.copy(allTerms);
+  const Value value = watermark();
+  nodes.add(node);
+  interned[index] = {hash, value};
+  if (++internedCount > mask / 2)
+    growInterned();
+  return value;
+}
+
+void Values::growInterned() {
+  const std::vector<Slot> old = std::exchange(interned, std::vector<Slot>(interned.size() * 2));
+  const size_t mask = interned.size() - 1;
+  for (const Slot slot : old) {
+    if (slot.value == Value{})
+      continue;
+    size_t index = slot.hash & mask;
+    while (interned[index].value != Value{})
+      index = (index + 1) & mask;
+    interned[index] = slot;
   }
 }
 
@@ -91,11 +111,6 @@ Value Values::constant(int64_t number) {
   if (known == Value{} && number != 0)
     known = fresh(Kind::Constant, 0, number);
   return known;
-}
-
-std::optional<int64_t> Values::asConstant(Value value) const {
-  const Node &node = nodes[value.id];
-  return node.kind == Kind::Constant ? std::optional(node.number) : std::nullopt;
 }
 
 Value Values::fresh(Kind kind, uint8_t flags, int64_t number) {
@@ -113,10 +128,10 @@ Value Values::object(Space space, std::string name) {
 }
 
 Value Values::atom(Kind kind, int64_t number, llvm::ArrayRef<Value> operands, uint8_t flags) {
-  Node node{.kind = kind, .flags = flags, .number = number};
+  llvm::SmallVector<Term, 8> terms;
   for (Value operand : operands)
-    node.terms.push_back({operand});
-  return intern(std::move(node));
+    terms.push_back({operand});
+  return intern({.kind = kind, .flags = flags, .number = number, .terms = terms});
 }
 
 Value Values::named(Kind kind, llvm::StringRef name, llvm::ArrayRef<Value> operands) {
@@ -130,22 +145,23 @@ llvm::SmallVector<Term, 4> Values::terms(Value value) const {
   return {{value}};
 }
 
-int64_t Values::constantPart(Value value) const {
-  const Node &node = nodes[value.id];
-  return node.kind == Kind::Sum || node.kind == Kind::Constant ? node.number : 0;
-}
-
 Value Values::sum(int64_t number, llvm::ArrayRef<Term> terms) {
   if (terms.empty())
     return constant(number);
   if (number == 0 && terms.size() == 1 && terms[0].coefficient == 1)
     return terms[0].value;
-  return intern({.kind = Kind::Sum, .number = number, .terms = {terms.begin(), terms.end()}});
+  return intern({.kind = Kind::Sum, .number = number, .terms = terms});
 }
 
 Value Values::addScaled(Value a, Value b, int64_t factor) {
   if (b == Value{} || factor == 0)
     return a;
+  // Most sums are addresses of fields.
+  if (const std::optional<int64_t> number = asConstant(b)) {
+    const Term only{a};
+    return sum(wrappingAdd(constantPart(a), wrappingMultiply(*number, factor)),
+               kind(a) <= Kind::Sum ? nodes[a.id].terms : llvm::ArrayRef(only));
+  }
   llvm::SmallVector<Term, 4> merged = terms(a);
   for (Term term : terms(b)) {
     term.coefficient = wrappingMultiply(term.coefficient, factor);
@@ -384,12 +400,10 @@ Affine Values::affine(Value value) {
   return result;
 }
 
-Value Values::base(Value address) const {
-  if (kind(address) != Kind::Sum)
-    return kind(address) == Kind::Constant ? Value{} : address;
+Value Values::baseAmong(llvm::ArrayRef<Term> terms) const {
   Value best;
   int bestRank = 0;
-  for (const Term &term : nodes[address.id].terms) {
+  for (const Term &term : terms) {
     const Kind k = kind(term.value);
     const bool isOpaque =
         k == Kind::Symbol || k == Kind::Initial || k == Kind::Apply || k == Kind::Select;
@@ -404,7 +418,7 @@ Value Values::base(Value address) const {
 
 Address Values::split(Value address) {
   Address parts{.base = base(address), .constant = constantPart(address)};
-  if (kind(address) == Kind::Sum) {
+  if (kind(address) == Kind::Sum && (parts.base == Value{} || nodes[address.id].terms.size() > 1)) {
     auto rest = terms(address);
     llvm::erase_if(rest, [&](Term term) { return term.value == parts.base; });
     parts.variable = sum(0, rest);

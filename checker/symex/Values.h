@@ -15,6 +15,7 @@
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Support/Allocator.h>
 
 #include <array>
 #include <deque>
@@ -124,7 +125,7 @@ struct Node {
   uint8_t choiceCount = 0; ///< How many Selects it holds, saturating.
   uint32_t traits = 0;
   int64_t number = 0;
-  llvm::SmallVector<Term, 2> terms;
+  llvm::ArrayRef<Term> terms;
 
   Value operand(size_t index) const { return terms[index].value; }
 };
@@ -156,7 +157,9 @@ public:
   Value watermark() const { return {static_cast<uint32_t>(nodes.size())}; }
 
   Value constant(int64_t number);
-  std::optional<int64_t> asConstant(Value value) const;
+  std::optional<int64_t> asConstant(Value value) const {
+    return kind(value) == Kind::Constant ? std::optional(nodes[value.id].number) : std::nullopt;
+  }
   Value fresh(Kind kind = Kind::Symbol, uint8_t flags = 0, int64_t number = 0);
   Value blurred() { return fresh(Kind::Symbol, Vague | Blurred); }
   Value object(Space space, std::string name = "");
@@ -182,9 +185,13 @@ public:
   Value select(Value choice, Value a, Value b);
 
   llvm::SmallVector<Term, 4> terms(Value value) const;
-  int64_t constantPart(Value value) const;
+  int64_t constantPart(Value value) const {
+    return kind(value) <= Kind::Sum ? nodes[value.id].number : 0;
+  }
   Affine affine(Value value);
-  Value base(Value address) const;
+  Value base(Value address) const {
+    return kind(address) > Kind::Sum ? address : baseAmong(nodes[address.id].terms);
+  }
   Address split(Value address);
   bool isBoolean(Value value) const;
 
@@ -196,7 +203,16 @@ public:
   std::optional<Value> findAtom(Value value, llvm::function_ref<bool(Value)> predicate) const;
 
 private:
+  /// A place in the open-addressed table of interned nodes; free while its value is 0.
+  struct Slot {
+    uint32_t hash = 0;
+    Value value;
+  };
+
+  /// Copies the node's terms if it is new.
   Value intern(Node node);
+  void growInterned();
+  Value baseAmong(llvm::ArrayRef<Term> terms) const;
   Value sum(int64_t number, llvm::ArrayRef<Term> terms);
   Value addScaled(Value a, Value b, int64_t factor);
   Value multiplyAtoms(Value a, Value b);
@@ -205,7 +221,9 @@ private:
 
   Table<Node> nodes;
   Table<Traits> allTraits;
-  llvm::DenseMap<uint64_t, Value> interned;
+  llvm::BumpPtrAllocator allTerms;
+  std::vector<Slot> interned = std::vector<Slot>(256);
+  size_t internedCount = 0;
   std::array<Value, 1024> smallConstants; ///< 0 for those not made yet.
   std::unordered_map<int64_t, Value> constants;
   llvm::DenseMap<uint32_t, Affine> affines;

@@ -136,8 +136,9 @@ void addTouchesBySignature(Context &context, State &state, const Launch &launch,
   };
   for (auto [index, argument] : llvm::enumerate(launch.arguments)) {
     if (!kernel || index >= kernel->parameters.size()) {
-      const Traits &traits = values.traits(values.base(argument.value));
-      if (!isPageable(traits.space) && (traits.space != Space::Unknown || traits.isPointer))
+      const Value base = values.base(argument.value);
+      const Space space = context.fields.spaceOf(base);
+      if (!isPageable(space) && (space != Space::Unknown || values.traits(base).isPointer))
         add(argument.value, ir::None, argument.text);
       continue;
     }
@@ -267,7 +268,7 @@ void addTouch(Context &context, const State &state, std::vector<Touch> &touches,
 void noteWrittenOutOfView(Context &context, State &state, const Touch &touch, Site writer) {
   Values &values = context.values;
   const Footprint &footprint = touch.footprint;
-  const Space space = values.traits(footprint.buffer).space;
+  const Space space = context.fields.spaceOf(footprint.buffer);
   const bool isOnDevice = space == Space::Device || space == Space::Pool || space == Space::Unknown;
   if ((touch.mode != Mode::Write && touch.mode != Mode::Atomic) ||
       (isOnDevice && !state.memory.find(footprint.buffer)))

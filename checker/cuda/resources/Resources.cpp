@@ -209,7 +209,8 @@ bool ResourceDomain::withhold(State &state, const Unseen &unseen, const Reach &r
 Space spaceOf(Context &context, State &state, Value pointer) {
   const Values &values = context.values;
   const Value base = values.base(pointer);
-  const Space space = values.kind(base) == Kind::String ? Space::Static : values.traits(base).space;
+  const Space space =
+      values.kind(base) == Kind::String ? Space::Static : context.fields.spaceOf(base);
   if (space != Space::Unknown && !isPageable(space))
     return space;
   Storage storage(context, state);
