@@ -65,10 +65,12 @@ public:
           !entries.contains(id))
         searchForLeaks(id);
     runExports(stage, judged, profiles);
+    runOmitters(stage);
     runDuringCaptures(stage, profiles);
     // What life cycles add to the profiles must not change which ones a replay chooses.
     Profiles extended = profiles;
     runLifeCycles(stage, extended);
+    runMoves(stage);
     return summarize();
   }
 
@@ -77,11 +79,13 @@ public:
     again.stage.facts = stage.facts;
     again.stage.coverage = stage.coverage;
     again.stage.replay = &replay;
+    again.stage.givenStream = stage.givenStream;
     again.profiles = profiles;
     for (const ir::FunctionId id : replay.entries)
       if (replay.mayRun(again.stage.steps, id))
         again.runEntry(id, entries.at(id).hasHiddenCallers);
     runExports(again.stage, judged, again.profiles);
+    runOmitters(again.stage);
     runDuringCaptures(again.stage, again.profiles);
     runLifeCycles(again.stage, again.profiles);
     return again.stage.steps;
@@ -161,6 +165,7 @@ private:
     Machine context(program, stage.facts, stage.bystander);
     context.isStrict = stage.isStrict;
     context.add<Visits>(visited);
+    watchGivenStreams(stage, context);
     if (program.interface().isExported(id) &&
         (!hasHiddenCallers || !program.interface().hasStream(id))) {
       context.add<Contract>();

@@ -92,6 +92,19 @@ void runDuringCapture(Stage &stage, ir::FunctionId id, bool isCallers, std::stri
   harness.call(id);
 }
 
+bool capturesCallback(const Program &program, const ir::Function &function) {
+  bool begins = false;
+  if (llvm::any_of(function.parameters, [&](const ir::Parameter &parameter) {
+        return program.interface().record(parameter.type).name == "std::function";
+      }))
+    forEachInstruction(function, [&](const ir::Instruction &call) {
+      const ir::FunctionId callee = directCallee(call);
+      const auto *model = callee == ir::None ? nullptr : program.info(callee).model;
+      begins |= model && model->has(EffectKind::BeginCapture);
+    });
+  return begins;
+}
+
 bool takesStream(const Program &program, const ir::Function &function) {
   return llvm::count_if(function.parameters, [&](const ir::Parameter &parameter) {
            return program.interface().isStreamOrWrapper(parameter.type);
@@ -113,16 +126,20 @@ void runExports(Stage &stage, const std::set<ir::FunctionId> &judged, Profiles &
     const bool isEntry = info.hasCaller && (info.summary & IsTracked) && function.isExternal &&
                          !function.isInline && !interface.isApplication();
     const bool hasContract = interface.hasStream(id) && (function.isVirtual || strays.mayStray(id));
-    if ((!isEntry && !hasContract && !interface.promisesToBlock(id)) ||
+    // Other callers pass other callbacks.
+    const bool captures = !interface.isApplication() && capturesCallback(program, function);
+    if ((!isEntry && !hasContract && !captures && !interface.promisesToBlock(id)) ||
         ++instances[function.location] > MostInstances)
       continue;
     if (stage.replay && !stage.replay->roots.contains(id))
       continue;
     Harness harness(stage);
     harness.context.add<Contract>();
+    watchGivenStreams(stage, harness.context);
     if (isEntry)
       harness.context.add<Profiler>(profiles[id]);
-    harness.show(isEntry ? AllTopics & ~Leaks : Contracts);
+    harness.show(isEntry ? AllTopics & ~Leaks
+                         : Contracts | OmittedStreams | (captures ? CaptureRules : 0));
     harness.call(id);
   }
 }

@@ -8,8 +8,8 @@
 
 namespace streamtidy::engine {
 
-Harness::Harness(Stage &stage)
-    : context(stage.program, stage.facts, stage.bystander), stage(stage),
+Harness::Harness(Stage &stage, Observer &observer)
+    : context(stage.program, stage.facts, observer), stage(stage),
       interpreter(context, stage.coverage) {
   context.isStrict = stage.isStrict;
   context.fields.learns = false;
@@ -53,15 +53,24 @@ llvm::SmallVector<Value, 6> Harness::argumentsFor(ir::FunctionId id) {
 }
 
 bool Harness::call(ir::FunctionId id, bool hasNewStream) {
+  if (hasNewStream)
+    stream.reset();
+  return enter(id, argumentsFor(id));
+}
+
+bool Harness::callOn(ir::FunctionId id, llvm::ArrayRef<Value> objects) {
+  llvm::SmallVector<Value, 6> arguments = interpreter.unknownArguments(id);
+  llvm::copy(objects, arguments.begin());
+  return enter(id, arguments);
+}
+
+bool Harness::enter(ir::FunctionId id, llvm::ArrayRef<Value> arguments) {
   if (stage.replay && context.steps == 0 && !stage.replay->mayRun(stage.steps, id))
     return false;
   if (stage.harnessSteps > ModuleBudget) {
     stage.unfinished.insert(id);
     return false;
   }
-  if (hasNewStream)
-    stream.reset();
-  const auto arguments = argumentsFor(id);
   context.hasSpentBudget = false;
   for (State &state : std::exchange(states, {}))
     for (State &exit : interpreter.runEntry(id, arguments, std::move(state), CallBudget))

@@ -21,7 +21,8 @@ enum Topic : uint8_t {
   GraphMemory = 16,
   Contracts = 32,
   Callbacks = 64,
-  AllTopics = 127,
+  OmittedStreams = 128,
+  AllTopics = 255,
 };
 
 class Audience {
@@ -58,6 +59,8 @@ struct Stage {
   /// The functions of which a harness was cut short, or not run, for its cost.
   std::set<ir::FunctionId> unfinished;
   const Replay *replay = nullptr; ///< Null the first time.
+  /// The functions that some run has given a stream which need not block.
+  FunctionSet givenStream;
 };
 
 /// A caller that is made up: it calls exported functions in turn, on one path.
@@ -67,7 +70,8 @@ public:
   static constexpr uint64_t CallBudget = 60'000;
   static constexpr uint64_t ModuleBudget = 2'000'000;
 
-  explicit Harness(Stage &stage);
+  explicit Harness(Stage &stage) : Harness(stage, stage.bystander) {}
+  Harness(Stage &stage, Observer &observer);
   ~Harness();
 
   Machine context;
@@ -79,10 +83,13 @@ public:
   /// Each call gets the same object, the same context structs and, unless told, the same stream.
   /// False if it did not return within the budget.
   bool call(ir::FunctionId id, bool hasNewStream = false);
+  /// With these as its first arguments, and unknown ones for the rest.
+  bool callOn(ir::FunctionId id, llvm::ArrayRef<Value> objects);
   States &paths() { return states; }
 
 private:
   llvm::SmallVector<Value, 6> argumentsFor(ir::FunctionId id);
+  bool enter(ir::FunctionId id, llvm::ArrayRef<Value> arguments);
 
   Stage &stage;
   Interpreter interpreter;

@@ -26,9 +26,19 @@ static StringRef headerName(const Decl &declaration) {
 /// The same simple parts of `cuda::std`, the standard library that CUDA ships.
 static bool isSimpleCudaHeader(StringRef path) {
   const StringRef name = path.rsplit("/cuda/std/").second;
-  return name.starts_with("__utility/") || name == "__memory/addressof.h" || name == "array" ||
-         name == "span" || name == "__algorithm/min.h" || name == "__algorithm/max.h" ||
-         name == "__algorithm/comp.h";
+  static const llvm::StringSet<> headers = {"__algorithm/comp.h",
+                                            "__algorithm/max.h",
+                                            "__algorithm/min.h",
+                                            "__iterator/data.h",
+                                            "__iterator/size.h",
+                                            "__iterator/wrap_iter.h",
+                                            "__memory/addressof.h",
+                                            "__memory/pointer_traits.h",
+                                            "__ranges/data.h",
+                                            "__ranges/size.h",
+                                            "array",
+                                            "span"};
+  return name.starts_with("__utility/") || headers.contains(name);
 }
 
 static bool isSimpleHeader(StringRef name) {

@@ -124,3 +124,20 @@ void swapped_vectors_change_places() {
   WRITE(raw(back), s.b);
   // CHECK: :[[@LINE-1]]:{{.*}} [stream-unsynchronized-buffer-use]
 }
+
+struct Clear {
+  float *data;
+  __device__ void operator()(int index) const { data[index] = 0; }
+};
+
+void functor_holds_the_buffer(const int *indices) {
+  Streams s;
+  float *data;
+  cudaMallocAsync(&data, 256, s.a);
+  thrust::for_each_n(thrust::cuda::par.on(s.a), indices, 64, Clear{data});
+  cudaFreeAsync(data, s.a);
+  cudaMallocAsync(&data, 256, s.a);
+  thrust::for_each_n(thrust::cuda::par.on(s.b), indices, 64, Clear{data});
+  // CHECK: :[[@LINE-1]]:{{.*}} [stream-unsynchronized-buffer-use]
+  cudaFreeAsync(data, s.a);
+}

@@ -69,6 +69,14 @@ llvm::ArrayRef<ir::Argument> writtenArguments(const Context &context, FrameId ca
                                                         : llvm::ArrayRef<ir::Argument>();
 }
 
+/// The elements of a pack, as in `forward(Args &&...args)`, share one name.
+bool namesPack(const ir::Function &function, llvm::StringRef text) {
+  const llvm::StringRef root = text.take_while(isIdentifierPart);
+  return !root.empty() && llvm::count_if(function.parameters, [&](const ir::Parameter &parameter) {
+                            return parameter.name == root;
+                          }) > 1;
+}
+
 /// Restates a callee's `param.x` or `member` with the caller's argument; empty if it is neither.
 std::string inCallersWords(const Context &context, llvm::StringRef text, FrameId callee) {
   const ir::Function &function = context.functionAt(callee);
@@ -77,7 +85,7 @@ std::string inCallersWords(const Context &context, llvm::StringRef text, FrameId
     return text.str();
   text.consume_front("this->");
   const llvm::StringRef root = text.take_while(isIdentifierPart);
-  if (root.empty() || arguments.empty())
+  if (root.empty() || arguments.empty() || namesPack(function, root))
     return "";
   for (auto [parameter, argument] : llvm::zip(function.parameters, arguments)) {
     if (parameter.name != root)
@@ -171,6 +179,8 @@ std::string nameAt(const Context &context, Value value, llvm::StringRef text, Si
                    FrameId seenFrom) {
   text = withoutOffset(text);
   std::string own = context.fields.nameOf(value);
+  if (site.isValid() && namesPack(context.functionAt(site.frame), text))
+    text = "";
   if (seenFrom == ir::None || !site.isValid())
     return text.empty() ? own : text.str();
   const Site call = callIn(context, site, seenFrom);
@@ -186,10 +196,13 @@ std::string nameAt(const Context &context, Value value, llvm::StringRef text, Si
     name = inCallersWords(context, name, frame);
     callee = frame;
   }
+
   if (name == text && traits.origin.frame == call.frame && !own.empty())
     return own;
   if (name.empty() && callee != ir::None)
     name = argumentWith(context, value, callee);
+  if (namesPack(context.functionAt(call.frame), name))
+    name.clear();
   if (name.empty())
     name = variableFor(context, value, call.frame);
   return !name.empty() ? name : !own.empty() ? own : text.str();

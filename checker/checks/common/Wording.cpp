@@ -137,6 +137,10 @@ std::string describeStream(const engine::Context &context, const engine::Operati
       context.values[node.operand(0)].terms.empty())
     return "the current stream";
   const std::string name = nameAt(context, stream, operation.streamText, operation.site, seenFrom);
+  // `buffer.resize(n)` works on a stream that the buffer keeps.
+  if (!name.empty() && llvm::StringRef(context.fields.nameOf(stream)).starts_with(name + ".") &&
+      !llvm::StringRef(name).contains_insensitive("stream"))
+    return "the stream of " + quoted(name);
   if (!name.empty())
     return "stream " + quoted(name);
   const std::string user = operation.site.isValid()

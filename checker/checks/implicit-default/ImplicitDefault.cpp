@@ -7,9 +7,12 @@
 #include "checks/Check.h"
 #include "checks/common/RaceWording.h"
 #include "checks/fixes/PassStream.h"
+#include "cuda/capture/Captures.h"
 #include "cuda/contract/Contract.h"
 #include "cuda/effects/Operands.h"
 #include "cuda/order/Streams.h"
+#include "symex/Paths.h"
+#include "symex/Reach.h"
 
 namespace streamtidy {
 namespace {
@@ -20,56 +23,149 @@ using engine::State;
 
 constexpr llvm::StringLiteral Name = "stream-implicit-default";
 
+/// Work on the default stream that may lack an order with the caller's. It is judged at the return,
+/// when the function has shown which streams it has.
+struct Stray {
+  Site omission;
+  engine::Use use;
+  bool overtakesEarlierWork = false;
+  State path;
+};
+
+/// Follows asynchronous work whose buffers are unknown, or were since given to unseen code.
+struct Trail {
+  const engine::Use *marker = nullptr;
+  Site omission;
+  engine::Use use;
+  bool followsWait = false;
+  bool mayBeWaitedFor = false;
+};
+
 class ImplicitDefaults : public Watcher {
 public:
-  using Watcher::Watcher;
+  ImplicitDefaults(engine::Context &context, Report &report)
+      : Watcher(context, report), contract(*engine::Machine::of(context).contract) {}
 
   void enter(State &state, const engine::Call &call, engine::FrameId frame) override {
-    const ir::Argument *given = hasStream() && frame > 0 ? streamArgumentAt(call.site) : nullptr;
+    const ir::Argument *given = frame > 0 ? streamArgumentAt(call.site) : nullptr;
     if (given && !given->isDefault && isDefault(state, call, *given))
       givenDefault.insert(frame);
   }
 
-  void onEnqueue(State &state, const engine::Operation &work,
-                 llvm::ArrayRef<engine::Touch> touches) override {
-    if (!hasStream() || contract()->roleOf(*work.stream) != Contract::Role::Default)
-      return;
-    const Site omission = omissionFor(work.site);
-    for (const engine::Touch &touch : touches)
-      if (omission.isValid() && !touch.isByOperator && isShared(touch, omission) &&
-          contract()->isUnfenced(state, *work.stream, touch.guard))
-        return add(omission, {work, touch}, true);
+  void beforeEffect(State &, const engine::Call &call, const models::Effect &effect) override {
+    const bool takesPolicy =
+        effect.kind == models::Effect::Kind::Enqueue || effect.kind == models::Effect::Kind::Launch;
+    modelled = takesPolicy ? &call : nullptr;
+  }
+  void afterEffect(State &, const engine::Call &, const models::Effect &) override {
+    modelled = nullptr;
   }
 
-  void exit(engine::States &exits, const engine::Return &left) override {
-    if (left.frame != 0 || !hasStream())
+  void onEnqueue(State &state, const engine::Operation &work,
+                 llvm::ArrayRef<engine::Touch> touches) override {
+    if (contract.roleOf(*work.stream) != Contract::Role::Default ||
+        llvm::any_of(touches, [](const engine::Touch &touch) { return touch.isByOperator; }))
       return;
-    for (State &state : exits)
-      for (const engine::Access &access : state.of<engine::Order>().pending)
-        if (const engine::Use &use = *access.use;
-            contract()->roleOf(*use.stream) == Contract::Role::Default && !use.isByOperator &&
-            contract()->isOnCallersMemory(use))
-          if (const Site omission = omissionFor(use.site);
-              omission.isValid() && contract()->isUnjoined(state, access))
-            add(omission, use, false);
+    const Site omission = omissionFor(work.site);
+    if (!omission.isValid())
+      return;
+    const auto *shared = llvm::find_if(touches, [&](const engine::Touch &touch) {
+      return isShared(touch, omission) && contract.isUnfenced(state, *work.stream, touch.guard);
+    });
+    if (shared != touches.end())
+      return note(state, omission, {work, *shared}, true);
+    if (work.site.instruction->opcode == ir::Opcode::Launch)
+      launched = {work, touches.empty() ? engine::Touch{} : touches.front()};
+    else if (modelled)
+      follow(state, *modelled, {work, touches.empty() ? engine::Touch{} : touches.front()});
+    else if (!touches.empty() && streamArgumentAt(omission))
+      leaveTrail(state, omission, {work, touches.back()});
+  }
+
+  void launch(State &state, engine::Interpreter &, engine::Value,
+              const engine::Call &call) override {
+    if (const std::optional<engine::Use> use = std::exchange(launched, {}))
+      follow(state, call, *use);
+  }
+
+  /// Between a wait and code such as `download(result)`, the work may well be fenced.
+  bool withhold(State &, const engine::Unseen &unseen, const engine::Reach &) override {
+    const engine::Call &call = unseen.call;
+    if (!unseen.onlyReads && !streamArgumentAt(call.site) &&
+        !(call.callee && call.callee->isSystem))
+      for (Trail &trail : trails)
+        trail.mayBeWaitedFor |= trail.followsWait;
+    return false;
   }
 
   /// A callee that takes a stream works on it, whether or not its body is in view.
   void afterUnseen(State &state, const engine::Unseen &unseen) override {
     const engine::Call &call = unseen.call;
-    const ir::Argument *given =
-        hasStream() && !context.detachedSince ? streamArgumentAt(call.site) : nullptr;
-    if (!given || state.hasFailed || unseen.mayWait || contract()->hasWaited(state) ||
-        !concernsMemory(call) || !isDefault(state, call, *given) ||
-        !contract()->holdsForCreatedStream(state, {}))
+    const ir::Argument *given = context.detachedSince ? nullptr : streamArgumentAt(call.site);
+    if (!given || state.hasFailed || unseen.mayWait || contract.hasWaited(state) ||
+        !concernsMemory(call) || !isDefault(state, call, *given))
       return;
     if (const Site omission = omissionFor(call.site); omission.isValid())
-      add(omission, {{call.site}}, true);
+      note(state, omission, {{call.site}}, true);
+  }
+
+  void exit(engine::States &exits, const engine::Return &left) override {
+    if (left.frame != 0 || contract.nameOfStreamInUse().empty())
+      return;
+    for (State &state : exits)
+      for (const engine::Access &access : state.of<engine::Order>().pending)
+        if (contract.roleOf(*access.use->stream) == Contract::Role::Default)
+          noteIfUnjoined(state, access);
+    for (Stray &stray : strays)
+      if (contract.holdsForCreatedStream(stray.path, stray.use.guard))
+        add(stray);
   }
 
 private:
-  Contract *contract() const { return engine::Machine::of(context).contract; }
-  bool hasStream() const { return contract() && !contract()->streamName().empty(); }
+  void note(const State &state, Site omission, const engine::Use &use, bool overtakesEarlierWork) {
+    constexpr unsigned MostPaths = 4;
+    if (++paths[omission.instruction] <= MostPaths)
+      strays.push_back({omission, use, overtakesEarlierWork, state});
+  }
+
+  /// A functor or an iterator hides what the work touches, but not what it is given.
+  void follow(State &state, const engine::Call &call, engine::Use use) {
+    const Site omission = omissionFor(use.site);
+    engine::Reach given(context, state);
+    for (const size_t index : llvm::seq(call.arguments.size()))
+      if (isMemory(call.argumentType(index)))
+        given.add(settle(context, state, call.arguments[index]));
+    const bool isGivenCallersMemory = llvm::any_of(given.atoms(), [&](engine::Value atom) {
+      return contract.isOnCallersMemory({engine::Footprint::whole(atom), engine::Mode::Read});
+    });
+    if (isGivenCallersMemory && contract.isUnfenced(state, *use.stream, {}))
+      note(state, omission, {{use.site, use.stream}}, true);
+    else if (use.mode != engine::Mode::None || llvm::any_of(given.atoms(), [&](engine::Value atom) {
+               return values.traits(atom).space != engine::Space::Stack;
+             }))
+      leaveTrail(state, omission, use);
+  }
+
+  void leaveTrail(State &state, Site omission, const engine::Use &use) {
+    if (!engine::Captures(context, state).isActive())
+      trails.push_back(
+          {&engine::Streams(context, state).mark(use), omission, use, contract.hasWaited(state)});
+  }
+
+  void noteIfUnjoined(State &state, const engine::Access &access) {
+    const engine::Use &use = *access.use;
+    const auto trail =
+        llvm::find_if(trails, [&](const Trail &each) { return each.marker == &use; });
+    if (trail != trails.end()) {
+      if (!trail->mayBeWaitedFor && access.followers.size() == 1 &&
+          contract.isUnjoined(state, access))
+        note(state, trail->omission, trail->use, false);
+    } else if (!use.isByOperator && contract.isOnCallersMemory(use)) {
+      if (const Site omission = omissionFor(use.site);
+          omission.isValid() && contract.isUnjoined(state, access))
+        note(state, omission, use, false);
+    }
+  }
 
   const ir::Argument *streamArgumentAt(Site site) const {
     const ir::Opcode opcode = site.isValid() ? site.instruction->opcode : ir::Opcode::Unknown;
@@ -82,8 +178,9 @@ private:
   /// A blocking `cudaMemcpy` into a member may be set-up that precedes all other use. A call that
   /// could have taken the stream has no such excuse.
   bool isShared(const engine::Touch &touch, Site omission) const {
-    return contract()->isOnCallersMemory(touch) ||
-           (contract()->isOnObjectsMemory(touch) && streamArgumentAt(omission));
+    return contract.isOnCallersMemory(touch) ||
+           (contract.isOnObjectsMemory(touch) &&
+            (touch.mode == engine::Mode::Read || streamArgumentAt(omission)));
   }
 
   bool isDefault(State &state, const engine::Call &call, const ir::Argument &given) {
@@ -91,20 +188,22 @@ private:
       return false;
     const engine::Value stream =
         engine::Operands(context, state, call).argument(&given - call.details->arguments.data());
-    const Contract::Role role = contract()->roleOf(stream);
+    const Contract::Role role = contract.roleOf(stream);
     // As in `stream_view stream = default_stream()`.
     const bool isUnrelated =
         given.isDefault && role == Contract::Role::Unknown && !values.is(stream, engine::Vague);
     return role == Contract::Role::Default || isUnrelated || values.asConstant(stream);
   }
 
+  bool isMemory(ir::TypeId type) const {
+    const engine::Program &program = context.program;
+    return (program.isAddress(type) || program.type(type).isAggregate()) &&
+           !program.isHandle(type) && !program.interface().isStreamOrWrapper(type);
+  }
+
   /// A null first argument asks for a size, as in CUB.
   bool concernsMemory(const engine::Call &call) const {
     const engine::Program &program = context.program;
-    const auto isMemory = [&](ir::TypeId type) {
-      return (program.isAddress(type) || program.type(type).isAggregate()) &&
-             !program.isHandle(type) && !program.interface().isStreamOrWrapper(type);
-    };
     const auto arguments = llvm::seq<size_t>(call.hasThis(), call.arguments.size());
     if (!arguments.empty() && program.isBuffer(call.argumentType(call.hasThis())) &&
         call.arguments[call.hasThis()] == engine::Value{})
@@ -125,8 +224,9 @@ private:
     return isNamed ? Site{} : work;
   }
 
-  void add(Site omission, const engine::Use &use, bool overtakesEarlierWork) {
-    const std::string &stream = contract()->streamName();
+  void add(const Stray &stray) {
+    const auto &[omission, use, overtakesEarlierWork, path] = stray;
+    const std::string &stream = contract.nameOfStreamInUse();
     FindingBuilder builder(context, Name, omission, omission.frame);
     if (use.site != omission)
       builder.noteOperation(use.site,
@@ -149,15 +249,26 @@ private:
           context.program, context.invocations[builder.anchor().frame].function, report.source);
   }
 
+  Contract &contract;
+  const engine::Call *modelled = nullptr; ///< The library call whose work is being enqueued.
+  std::optional<engine::Use> launched;
+  std::vector<Stray> strays;
+  llvm::DenseMap<const ir::Instruction *, unsigned> paths;
+  std::vector<Trail> trails;
   llvm::DenseSet<engine::FrameId> givenDefault; ///< Their callers named the default stream.
 };
+
+void watchOmissions(engine::Context &context, Report &report) {
+  if (engine::Machine::of(context).contract)
+    context.add<ImplicitDefaults>(report);
+}
 
 } // namespace
 
 const Check ImplicitDefaultCheck{
     .info = {Name, "A function has a stream, yet its work goes to the default stream."},
-    .watch = watchWith<ImplicitDefaults>,
-    .topic = engine::Contracts,
+    .watch = watchOmissions,
+    .topic = engine::OmittedStreams,
     .yields = true,
     .repetition = "so does this call"};
 

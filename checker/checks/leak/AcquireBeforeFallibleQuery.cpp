@@ -3,6 +3,7 @@
 // Many steps can lose one resource, so the warning stands on the acquisition. Silent unless another
 // path releases the resource or hands it on, since a program may hold one for its whole life.
 
+#include "analysis/Interface.h"
 #include "checks/Check.h"
 #include "checks/common/Wording.h"
 #include "checks/fixes/Fixes.h"
@@ -104,6 +105,7 @@ public:
       return;
     if (!context.hasHiddenCallers)
       checkOutParameters(exits);
+    checkScratchMembers(exits);
     addIndirect();
   }
 
@@ -284,6 +286,48 @@ private:
           leak.kind = Leak::Kind::OutParameter;
           leak.parameter = parameter.name;
         }
+      }
+    }
+  }
+
+  /// A private member that only the entry point uses, and that it sets without looking at it.
+  bool isScratch(const State &state, const Resource &resource) {
+    const engine::Program &program = context.program;
+    const std::optional<engine::Value> home = values.traits(resource.handle).home;
+    const ir::FieldId field = home ? context.fields.fieldAt(*home) : ir::None;
+    if (field == ir::None || program.module.fields[field].isPublic ||
+        !context.functionAt(0).hasThis || values.base(*home) != parameters.front() ||
+        state.constraints.truth(values, initialValue(values, *home)).has_value() ||
+        program.interface().hasUnseenMethods(context.functionAt(0).parameters[0].type))
+      return false;
+    return llvm::all_of(program.module.functions, [&](const ir::Function &other) {
+      bool mentions = false;
+      forEachInstruction(other, [&](const ir::Instruction &instruction) {
+        mentions |= instruction.opcode == ir::Opcode::FieldAddress && instruction.index == field;
+      });
+      return !mentions || other.isImplicit || other.kind == ir::Function::Kind::Constructor ||
+             other.location == context.functionAt(0).location;
+    });
+  }
+
+  /// Such a member is no owner: `cudaMalloc(&count_, 4); if (none) return; cudaFree(count_);`
+  void checkScratchMembers(engine::States &exits) {
+    const auto isSuccess = [](const State &state) {
+      return !state.hasFailed && !state.isUnwinding;
+    };
+    for (State &state : llvm::make_filter_range(exits, isSuccess)) {
+      for (const Resource &resource : state.of<engine::HeldResources>().all) {
+        const engine::Fate fate = engine::Machine::of(context).resources.fateOf(resource);
+        if (!fate.isReleased || !fate.isOnlyLent(resource) || !isScratch(state, resource))
+          continue;
+        engine::Loss loss{resource, 0, exits, true};
+        for (const State &other : llvm::make_filter_range(exits, isSuccess))
+          if (llvm::none_of(other.of<engine::HeldResources>().all,
+                            [&](const Resource &held) { return held.key() == resource.key(); }))
+            loss.carefulExits.push_back(&other);
+        if (const auto path = pathHolding(state, resource);
+            path && isEarlyReturn(state, loss, *path))
+          indirect.emplace_back(leakAt(state, resource, 0)).kind = Leak::Kind::EarlyReturn;
       }
     }
   }

@@ -1,11 +1,12 @@
 // A function promises to block by a wait that its `return` cuts off, or by being named as the
-// blocking form of another.
+// blocking form of another, or by returning what it downloads.
 
 #include "analysis/Interface.h"
 #include "checks/common/Wording.h"
 #include "checks/side-work/SideWork.h"
 #include "cuda/contract/Contract.h"
 #include "symex/Paths.h"
+#include "symex/Reach.h"
 
 namespace streamtidy {
 namespace {
@@ -40,6 +41,11 @@ public:
     for (const ir::DeadCall &call : program.function(entry).deadCalls)
       if (isHostWait(call.callee))
         return reportDeadWait(call);
+    if (left.destination && !program.info(entry).hasCaller &&
+        program.type(program.function(entry).returnType).name == "std::vector" &&
+        !program.isNamed(program.function(entry).name, "asynchronous"))
+      for (State &state : exits)
+        checkReturnedDownload(state, *left.destination);
     if (!program.interface().promisesToBlock(entry))
       return;
     for (State &state : exits) {
@@ -69,6 +75,28 @@ private:
     return info.model ? info.model->has(models::Effect::Kind::HostWait)
                       : (info.summary & engine::Waits) &&
                             context.program.isNamedLikeWait(context.program.function(id).name);
+  }
+
+  void checkReturnedDownload(State &state, engine::Value result) {
+    engine::Reach returned(context, state);
+    returned.add(result);
+    for (const engine::Access &access : state.of<engine::Order>().pending) {
+      const engine::Use &use = *access.use;
+      if (!use.isDownload || use.capture || state.hasFailed || state.isUnwinding ||
+          values.traits(use.footprint.buffer).space != engine::Space::Heap ||
+          !returned.contains(use.footprint.buffer) || !witness(context, state, access.guard))
+        continue;
+      FindingBuilder builder(context, SideWorkName, state.exit, 0);
+      builder.noteOperation(use.site,
+                            "the download is enqueued here by " + describeCall(context, use.site));
+      builder.note(use.site,
+                   "the destination is pageable: today's drivers wait for such a copy, but "
+                   "CUDA no longer promises that");
+      builder.note(builder.anchor(),
+                   "synchronize " + describeStream(context, use, 0) + " before returning");
+      report.add(builder.finish(quoted(engine::unqualified(context.functionAt(0).name)) +
+                                " returns a vector whose download has not been waited for"));
+    }
   }
 
   void reportDeadWait(const ir::DeadCall &wait) {

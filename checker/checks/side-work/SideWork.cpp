@@ -28,13 +28,47 @@ public:
 
   void onEnqueue(State &state, const engine::Operation &work,
                  llvm::ArrayRef<engine::Touch> touches) override {
-    if (hasCallerInView() || contract.roleOf(*work.stream) != Contract::Role::Own ||
-        engine::Captures(context, state).holding(*work.stream))
+    if (!isApart(state, *work.stream))
       return;
     for (const engine::Touch &touch : touches)
       if (contract.isOnCallersMemory(touch) &&
           contract.isUnfenced(state, *work.stream, touch.guard))
-        return reportUnfenced({work, touch});
+        return reportUnfenced({work, touch}, pastParticiple(touch.mode));
+  }
+
+  /// A callee that takes a stream works on it, whether or not its body is in view.
+  void afterUnseen(State &state, const engine::Unseen &unseen) override {
+    const engine::Call &call = unseen.call;
+    const engine::Program &program = context.program;
+    const auto streams =
+        llvm::filter_to_vector(llvm::seq(call.arguments.size()), [&](size_t index) {
+          return program.interface().isStreamOrWrapper(call.argumentType(index));
+        });
+    if (streams.size() != 1 || context.detachedSince || state.hasFailed || unseen.mayWait ||
+        unseen.isSkipped)
+      return;
+    engine::Operands operands(context, state, call);
+    const Value stream = operands.argument(streams.front());
+    if (values[stream].choiceCount > 0 || !isApart(state, stream))
+      return;
+    for (const size_t index : llvm::seq(call.arguments.size())) {
+      const ir::TypeId type = call.argumentType(index);
+      const engine::Touch touch{engine::Footprint::whole(values.base(operands.argument(index))),
+                                engine::Mode::Read, call.argumentText(index)};
+      if ((program.isBuffer(type) || program.isPointerWrapper(type)) &&
+          contract.isOnCallersMemory(touch) && contract.isUnfenced(state, stream, {}))
+        return reportUnfenced({{call.site, stream, call.argumentText(streams.front())}, touch},
+                              "used");
+    }
+  }
+
+  /// As `getDefaultCUDAStream()`, where the caller's stream is the current one.
+  void afterEffect(State &state, const engine::Call &call, const models::Effect &effect) override {
+    asksForDefault |= effect.kind == models::Effect::Kind::Set && call.destination &&
+                      contract.streamName() == "the current stream" &&
+                      context.program.isStreamWrapper(call.resultType) &&
+                      effect.find(models::Key::Value)->kind == models::Expression::Kind::Number &&
+                      engine::Storage(context, state).load(*call.destination) == Value{};
   }
 
   void beforeEffect(State &state, const engine::Call &call, const models::Effect &effect) override {
@@ -52,7 +86,8 @@ public:
              context.program.isBuffer(parameter.type) &&
              context.program.pointee(parameter.type).kind == ir::Type::Kind::Void;
     };
-    if (!values.traits(base).isParameter || context.detachedSince || entry.overrides.empty() ||
+    if (contract.streamName().empty() || !values.traits(base).isParameter ||
+        context.detachedSince || entry.overrides.empty() ||
         llvm::none_of(entry.parameters, isUntyped) ||
         !contract.isUnfenced(state, values.object(engine::Space::Unknown), {}))
       return;
@@ -83,6 +118,15 @@ private:
     const auto isCalled = [&](ir::FunctionId id) { return context.program.info(id).hasCaller; };
     return isCalled(context.invocations[0].function) ||
            llvm::any_of(context.functionAt(0).overrides, isCalled);
+  }
+
+  /// Whether the stream cannot be the caller's, and only this function could make it follow that.
+  bool isApart(State &state, Value stream) const {
+    const Contract::Role role = contract.roleOf(stream);
+    return !contract.streamName().empty() &&
+           (role == Contract::Role::Own ? !hasCallerInView()
+                                        : role == Contract::Role::Default && asksForDefault) &&
+           !engine::Captures(context, state).holding(stream);
   }
 
   bool isOnSideStream(const engine::Use &use) const {
@@ -140,18 +184,17 @@ private:
     });
   }
 
-  void reportUnfenced(const engine::Use &use) {
+  void reportUnfenced(const engine::Use &use, llvm::StringRef verb) {
     const std::string buffer = describeBuffer(context, use, 0);
     const std::string side = describeStream(context, use, 0);
     FindingBuilder builder(context, SideWorkName, use.site, 0);
-    builder.noteMain("it is " + pastParticiple(use.mode) + " here by " +
-                     describeCall(context, use.site));
+    builder.noteMain("it is " + verb + " here by " + describeCall(context, use.site));
     builder.noteAtEntry("a caller that is still using " + buffer + " on " + contract.streamName() +
                         " is not waited for");
     builder.note(builder.anchor(), "record an event on " + contract.streamName() + ", and make " +
                                        side + " wait for it first");
-    report.add(builder.finish(buffer + " is " + pastParticiple(use.mode) + " on " + side +
-                              ", which does not follow " + contract.streamName()));
+    report.add(builder.finish(buffer + " is " + verb + " on " + side + ", which does not follow " +
+                              contract.streamName()));
   }
 
   void reportUnjoined(const State &state, const engine::Use &use) {
@@ -178,6 +221,7 @@ private:
   }
 
   Contract &contract;
+  bool asksForDefault = false;
   std::map<Value, Site> destructions; ///< On any path.
 };
 

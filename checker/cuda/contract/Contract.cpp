@@ -82,7 +82,7 @@ void Contract::open(State &state, const Call &call, FrameId frame) {
   } else if (usesCurrentStream && holders.empty()) {
     name = "the current stream";
   }
-  if (name.empty())
+  if (name.empty() && memoryRoots.empty())
     return;
 
   Streams streams(context, state);
@@ -174,6 +174,9 @@ void Contract::onStream(State &state, Value stream) {
   const Role role = roleOf(stream);
   if (role == Role::Callers && !llvm::is_contained(callersStreams, stream))
     callersStreams.push_back(stream);
+  if (role == Role::Callers && foundName.empty() && !context.hasHiddenCallers)
+    if (const std::string text = context.fields.nameOf(stream); !text.empty())
+      foundName = "stream '" + text + "'";
   if (earlierWork && (role == Role::Callers || role == Role::Unknown))
     standForCaller(state, stream);
 }
@@ -240,7 +243,7 @@ bool Contract::isUnjoined(State &state, const Access &access) {
            (role == Role::Unknown && streamTraits(context, follower).isStream &&
             !isForked(follower));
   });
-  if (mayBeJoined || access.use->capture || access.use->isMarker || state.hasFailed ||
+  if (mayBeJoined || access.use->capture || access.use == earlierWork || state.hasFailed ||
       state.isUnwinding)
     return false;
   return holdsForCreatedStream(state, access.guard);

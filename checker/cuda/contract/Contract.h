@@ -22,6 +22,8 @@ public:
 
   /// `stream 's'`; empty if the function has no stream.
   const std::string &streamName() const { return name; }
+  /// Also a stream that only the run finds in the arguments: `auto s = (cudaStream_t)handle;`
+  const std::string &nameOfStreamInUse() const { return name.empty() ? foundName : name; }
   /// The address of the method's object.
   std::optional<Value> object() const { return self; }
 
@@ -56,6 +58,7 @@ private:
   void standForCaller(State &state, Value timeline);
 
   std::string name;
+  std::string foundName;
 
   std::optional<Value> self;
   bool isStreamInObject = false;

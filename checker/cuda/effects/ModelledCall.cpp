@@ -99,10 +99,15 @@ void havocOutParameters(Context &context, const Call &call, const models::Functi
 }
 
 /// A stream that was created in view, and that unseen code never got, is in no unseen capture.
-Value captureStatus(Values &values, Captures &captures, Value stream) {
+/// Nor, beside a capture in view, is one whose work was taken to run.
+Value captureStatus(Values &values, const State &state, Captures &captures, Value stream) {
   if (captures.isCapturing(stream))
     return values.constant(1);
-  if (values.kind(stream) == Kind::Object && !values.traits(stream).hasEscaped)
+  const bool isBusy =
+      captures.isActive() && llvm::any_of(state.of<Order>().pending, [&](const Access &access) {
+        return access.use->stream == stream && !access.use->capture;
+      });
+  if (isBusy || (values.kind(stream) == Kind::Object && !values.traits(stream).hasEscaped))
     return {};
   return values.named(Kind::Apply, "capturing", {stream});
 }
@@ -279,7 +284,7 @@ void ModelledCall::apply() {
     return changeGraph();
   case EffectKind::CaptureStatus:
     return operands.assign(*effect.find(Key::Out),
-                           captureStatus(values, captures, *operation().stream));
+                           captureStatus(values, state, captures, *operation().stream));
   case EffectKind::ExchangeCaptureMode:
     return operands.assign(*effect.find(Key::Target),
                            captures.exchangeThreadMode(value(Key::Target)));

@@ -2,6 +2,7 @@
 //
 // A wait that the driver makes without promising it counts as one, except in StrictMode.
 
+#include "analysis/Interface.h"
 #include "cuda/effects/ModelledCall.h"
 #include "symex/Interpreter.h"
 #include "symex/Paths.h"
@@ -42,6 +43,23 @@ bool isOnHost(End end) {
   return end == End::Pinned || end == End::Pageable || end == End::SomeHost;
 }
 bool mayBePageable(End end) { return end >= End::Pageable; }
+
+/// An argument of the entry point, or a pointer that such a view or span holds.
+bool isFromCaller(const Values &values, Value buffer) {
+  const Value holder =
+      values.kind(buffer) == Kind::Initial ? values.base(values[buffer].operand(0)) : buffer;
+  return values.traits(holder).isParameter && values.traits(holder).name != "this";
+}
+
+/// As by `resource->allocate(bytes, stream)`.
+bool isMadeOnStream(const Context &context, Value buffer) {
+  const Site origin = context.values.traits(buffer).origin;
+  return context.values.kind(buffer) == Kind::Symbol && origin.isValid() &&
+         origin.instruction->opcode == ir::Opcode::Call &&
+         context.program.interface().streamArgument(
+             context.functionAt(origin.frame).callSites[origin.instruction->index],
+             ir::Opcode::Call);
+}
 
 } // namespace
 
@@ -171,6 +189,11 @@ void ModelledCall::enqueue() {
   if (has(Key::Attached))
     addAttachedTouches(touches);
   const HostResult result = addParameterTouches(touches);
+  // The first argument is an algorithm's policy or its temporary storage.
+  for (size_t index = call.hasThis() + 1; has(Key::Inputs) && index < call.arguments.size();
+       ++index)
+    addHeldTouches(context, state, touches, settle(context, state, call.arguments[index]),
+                   call.argumentType(index));
   for (Touch &touch : touches) {
     const Space space = spaceOf(context, state, touch.footprint.buffer);
     touch.mayBeStaged = isPageable(space) || space == Space::Unknown;
@@ -227,12 +250,14 @@ void ModelledCall::copy() {
       isBlocking ? !isStagedUpload && !isWithinDevice : isOnHost(to) && isOnHost(from);
   const bool waitsUnpromised = !isBlocking && !completes && to == End::Pageable &&
                                !context.isStrict && !captures.holding(*work.stream);
-  // `cudaMemcpyDefault` lets the caller pass device memory.
-  const bool isCallersChoice = from == End::Anywhere && to == End::Pageable &&
-                               direction == ByPointers && !context.hasHiddenCallers &&
-                               values.traits(reading.footprint.buffer).isParameter;
+  // `cudaMemcpyDefault` lets the caller pass device memory, and what is made on a stream is that.
+  const Value source = reading.footprint.buffer;
+  const bool mayBeOnDevice = from == End::Anywhere && to == End::Pageable &&
+                             direction == ByPointers &&
+                             (isMadeOnStream(context, source) ||
+                              (!context.hasHiddenCallers && isFromCaller(values, source)));
   writing.isDownload = !isBlocking && mayBePageable(to) &&
-                       (from == End::Device || from == End::Managed || isCallersChoice);
+                       (from == End::Device || from == End::Managed || mayBeOnDevice);
   writing.hasLanded = writing.isDownload && waitsUnpromised;
   const bool readsAtOnce =
       from == End::Pageable && (isBlocking || !context.isStrict) && !captures.holding(*work.stream);

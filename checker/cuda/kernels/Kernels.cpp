@@ -155,6 +155,7 @@ void addTouchesBySignature(Context &context, State &state, const Launch &launch,
       if (values.traits(values.base(held)).space != Space::Stack)
         add(held, field.type, "");
     }
+    addHeldTouches(context, state, touches, argument.value, type);
   }
 }
 
@@ -263,6 +264,28 @@ void addTouch(Context &context, const State &state, std::vector<Touch> &touches,
     if (state.constraints.truth(context.values, variant) != false)
       touches.push_back(
           {Footprint::at(context.values, variant, bytes), mode, text, false, std::move(guard)});
+}
+
+void addHeldTouches(Context &context, const State &state, std::vector<Touch> &touches,
+                    Value address, ir::TypeId type) {
+  Values &values = context.values;
+  const ir::Type &record = context.program.type(type);
+  const Address at = values.split(address);
+  const Cells *cells = record.isAggregate() ? state.memory.find(at.base) : nullptr;
+  if (!cells)
+    return;
+  for (const Cell &cell : slice(values, *cells, at.variable, at.constant,
+                                at.constant + static_cast<int64_t>(record.size))) {
+    const Value buffer = values.base(cell.value);
+    const Space space = values.traits(buffer).space;
+    if (cell.isMirror || (space != Space::Device && space != Space::Pool) ||
+        llvm::any_of(touches, [&](const Touch &known) { return known.footprint.buffer == buffer; }))
+      continue;
+    Touch &touch = touches.emplace_back(
+        Touch{Footprint::at(values, cell.value, values.constant(1)), Mode::Read});
+    touch.footprint.shape = Footprint::Shape::Scattered;
+    touch.isPresumed = true;
+  }
 }
 
 void noteWrittenOutOfView(Context &context, State &state, const Touch &touch, Site writer) {

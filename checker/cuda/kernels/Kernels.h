@@ -51,6 +51,10 @@ private:
 void addTouch(Context &context, const State &state, std::vector<Touch> &touches, Value address,
               Value bytes, Mode mode, llvm::StringRef text);
 
+/// A functor, an iterator or a view is presumed to read the device memory that it points to.
+void addHeldTouches(Context &context, const State &state, std::vector<Touch> &touches,
+                    Value address, ir::TypeId type);
+
 /// If the touch writes, what the host knew of those bytes no longer holds.
 void noteWrittenOutOfView(Context &context, State &state, const Touch &touch, Site writer);
 

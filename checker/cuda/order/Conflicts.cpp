@@ -33,10 +33,33 @@ bool hasGuessedAddress(const Values &values, const Footprint &footprint) {
 
 /// Whatever would conflict with the earlier use also conflicts with the later one.
 bool supersedes(const Use &later, const Use &earlier) {
-  return later.footprint == earlier.footprint && later.guard.empty() &&
+  return later.footprint == earlier.footprint && later.guard.empty() && !earlier.isMarker &&
          later.capture == earlier.capture && later.mayBeStaged == earlier.mayBeStaged &&
          later.isDownload == earlier.isDownload && later.signalsHost == earlier.signalsHost &&
          (later.mode == earlier.mode || (later.mode == Mode::Write && earlier.mode == Mode::Read));
+}
+
+/// In a lambda that is judged alone, the closures that it holds may capture one variable.
+bool isCapturedTwice(const Context &context, Value a, Value b) {
+  const Values &values = context.values;
+  if (context.functionAt(0).kind != ir::Function::Kind::Lambda || values.kind(b) != Kind::Initial)
+    return false;
+  const std::optional<FieldKey> first = context.fields.keyOf(values[a].operand(0));
+  const std::optional<FieldKey> second = context.fields.keyOf(values[b].operand(0));
+  const auto &fields = context.program.module.fields;
+  return first && second && !first->isGlobal && !second->isGlobal && first->id != second->id &&
+         fields[first->id].name == fields[second->id].name;
+}
+
+/// On a path that found the stream equal to another, what follows that one follows it too.
+bool hasOtherName(const Context &context, const Constraints &path, Value stream) {
+  const Values &values = context.values;
+  return llvm::any_of(path.facts(), [&](const Fact &fact) {
+    const bool isTest = values.kind(fact.form) == Kind::IsZero;
+    const auto terms = values.terms(isTest ? values[fact.form].operand(0) : fact.form);
+    return fact.range == Interval{isTest, isTest} && terms.size() == 2 &&
+           llvm::any_of(terms, [&](Term term) { return term.value == stream; });
+  });
 }
 
 /// Whether the use's stream is one that a library keeps, and the other may be it under another
@@ -57,6 +80,14 @@ bool mayBeAlias(Context &context, const Use &use, Value other) {
       values.traits(values.base(place)).origin.isValid())
     return true;
 
+  // A buffer that is passed beside a stream was most likely made with that stream.
+  const ir::FieldId field = context.fields.fieldAt(place);
+  const Traits &owner = values.traits(values.base(place));
+  if (field != ir::None && !context.program.module.fields[field].isPublic && owner.isParameter &&
+      owner.name != "this" && isFromOutside(*use.stream) && values.traits(other).isParameter)
+    return true;
+  if (isCapturedTwice(context, *use.stream, other))
+    return true;
   if (values.kind(place) != Kind::Apply || values[place].terms.size() != 1)
     return false;
   const Value holder = values[place].operand(0);
@@ -156,7 +187,8 @@ void Streams::check(const Use &use) {
     const std::optional<Constraints> path =
         witness(context, state, bothGuards(access.guard, use.guard));
     if (!path || (use.stream && isOrderedBefore(access, *use.stream, *path)) ||
-        !provablyOverlap(values, *path, access.use->footprint, use.footprint))
+        !provablyOverlap(values, *path, access.use->footprint, use.footprint) ||
+        hasOtherName(context, *path, *access.use->stream))
       continue;
     // An offset that no iteration advanced belongs to work of no size.
     if (access.use->site.instruction == use.site.instruction && path->find(skippedSum(values)))

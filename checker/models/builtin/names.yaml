@@ -48,6 +48,9 @@ names:
   # A flag or an unseen callee guards or ends a capture.
   capture: [capture, captured, capturing, recording]
 
+  # A function leaves the wait for its result to the caller.
+  asynchronous: [async*, nosync, nowait, enqueue*, start*, begin, launch*, submit*, schedule*, issue,
+                 prefetch*, request*, post]
   # A release of a handle may not be the last.
   counted-release: [release, unref]
   # A system function may set the current device.

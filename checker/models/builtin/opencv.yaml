@@ -25,6 +25,8 @@ functions:
     effects: [set: {target: "null_stream[0]", value: 0}, set: {target: result, value: null_stream}]
   - name: [cv::cuda::StreamAccessor::getStream, cv::cuda::StreamAccessor::wrapStream, cv::cuda::wrapStream]
     effects: {set: {target: result, value: arg0}}
+  - name: cv::cuda::Stream::operator cast
+    effects: {set: {target: result, value: "this[0] != 0"}}
   - name: cv::cuda::Stream::cudaPtr
     effects: {set: {target: result, value: "this[0]"}}
   - name: cv::cuda::Stream::waitForCompletion
@@ -69,6 +71,11 @@ functions:
   # The last reference frees the memory, which waits for the device.
   - name: [cv::cuda::GpuMat::~GpuMat, cv::cuda::GpuMat::release]
     effects: [host-wait: {when: "!is_empty(this)", always: true}, set: {target: this->data, value: 0}]
+  - name: cv::_InputArray::getGpuMat
+    effects: {set: {target: result.data, value: "this[0]"}}
+  # To a PtrStep or a PtrStepSz.
+  - name: cv::cuda::GpuMat::operator cast
+    effects: {set: {target: result.data, value: this->data}}
   - name: cv::cuda::GpuMat::ptr
     effects: {set: {target: result, value: this->data + arg0 * this->step}}
   - name: [cv::cuda::GpuMat::size, cv::cuda::GpuMat::type, cv::cuda::GpuMat::depth, cv::cuda::GpuMat::channels,

@@ -134,6 +134,11 @@ functions:
     effects: {free: {pointer: this->_storage._data, stream: this->_storage._stream, cached: true}}
   - name: [rmm::device_uvector::data, rmm::device_uvector::begin, rmm::device_uvector::cbegin]
     effects: {set: {target: result, value: this->_storage._data}}
+  # To a span.
+  - name: rmm::device_uvector::operator cast
+    effects:
+      - set: {target: "result[0]", value: this->_storage._data}
+      - set: {target: "result[1]", value: this->_storage._size / element_size(this)}
   - name: rmm::device_uvector::stream
     effects: {set: {target: result, value: this->_storage._stream}}
   - name: rmm::device_uvector::set_stream

@@ -1,6 +1,6 @@
 # Thrust's algorithms. One runs on the device when its policy or an iterator belongs to the CUDA
 # system. A policy with a stream keeps it in its first word; any other means the default stream.
-# Only pointers and plain iterators are followed, not fancy iterators or what a functor captures.
+# Pointers and plain iterators are followed. What a functor captures counts as read.
 version: 1
 definitions:
   on_gpu: uses_type(thrust::cuda_cub::*)

@@ -2,7 +2,8 @@
 # the host runs on the default stream and waits for it.
 version: 1
 types:
-  pointer-wrapper: [thrust::device_ptr, thrust::pointer, thrust::detail::normal_iterator]
+  pointer-wrapper: [thrust::device_ptr, thrust::pointer, thrust::detail::normal_iterator,
+                    cuda::std::__wrap_iter, __gnu_cxx::__normal_iterator]
 functions:
   # Pointers and iterators
   - name: [thrust::device_ptr::device_ptr, thrust::detail::normal_iterator::normal_iterator]
