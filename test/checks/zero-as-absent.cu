@@ -459,3 +459,39 @@ void wrapper_is_in_an_optional(std::optional<OptionalView> producer, cudaStream_
 void givesOptional(cudaStream_t producer, cudaStream_t mine, cudaEvent_t event) {
   wrapper_is_in_an_optional(OptionalView{producer}, mine, event);
 }
+
+// Each of these gets its own copy of the wrapper.
+static void hop4(StreamView mine, StreamView other, cudaEvent_t event) { mine.follow(other, event); }
+static void hop3(StreamView mine, StreamView other, cudaEvent_t event) { hop4(mine, other, event); }
+static void hop2(StreamView mine, StreamView other, cudaEvent_t event) { hop3(mine, other, event); }
+static void hop1(StreamView mine, StreamView other, cudaEvent_t event) { hop2(mine, other, event); }
+void wrapper_is_handed_down(StreamView mine, StreamView producer, cudaEvent_t event) {
+  if (producer.handle)
+    // CHECK: :[[@LINE-1]]:{{.*}} warning: an explicit 0 for member 'handle' is treated as absent
+    hop1(mine, producer, event);
+}
+void another_wrapper_is_handed_down(StreamView mine, StreamView producer, StreamView other, cudaEvent_t event) {
+  if (producer.handle)
+    hop1(mine, other, event);
+}
+void zero_is_handed_down_too(StreamView mine, StreamView producer, cudaEvent_t event) {
+  if (producer.handle)
+    hop1(mine, producer, event);
+  else
+    hop1(mine, StreamView{cudaStreamLegacy}, event);
+}
+void another_is_handed_down_instead(StreamView mine, StreamView producer, cudaEvent_t event) {
+  if (producer.handle)
+    // CHECK: :[[@LINE-1]]:{{.*}} warning: an explicit 0 for member 'handle' is treated as absent
+    hop1(mine, producer, event);
+  else
+    hop1(mine, StreamView{pooled()}, event);
+}
+static void overwritesItsCopy(StreamView mine, StreamView other, cudaEvent_t event) {
+  other = mine;
+  hop2(mine, other, event);
+}
+void copy_is_overwritten(StreamView mine, StreamView producer, cudaEvent_t event) {
+  if (producer.handle)
+    overwritesItsCopy(mine, producer, event);
+}

@@ -2,6 +2,8 @@
 
 #include "analysis/valueflow/Actions.h"
 
+#include <map>
+
 namespace streamtidy::valueflow {
 namespace {
 
@@ -12,6 +14,7 @@ using Kind = Action::Kind;
 using TypeKind = ir::Type::Kind;
 
 constexpr unsigned DeepestCallee = 3;
+constexpr unsigned DeepestWithStream = 6;
 constexpr size_t MostInstructions = 20000;
 
 class CallReader {
@@ -222,18 +225,56 @@ private:
     return target.isInFunction() && target.owner == frame.function;
   }
 
+  /// Each call in a chain like `wait(StreamView earlier)` gets its own copy of the wrapper.
+  void seeThroughCopies(Action &action) {
+    if (action.value.isValue())
+      action.value = original(action.value);
+    if (!action.assigns())
+      return;
+    const Term &target = action.target;
+    originals.erase(target.path);
+    originals.erase(target.objectPath);
+    const bool isKnown = action.value.isValue() || action.value.kind == Term::Kind::Constant;
+    if (action.kind == Kind::Copy && isKnown &&
+        (isTemporaryWrapper(target.variable) || isTemporaryWrapper(target.object)))
+      originals[target.path] = action.value;
+  }
+
+  Term original(Term value) const {
+    if (const auto whole = originals.find(value.objectPath);
+        whole != originals.end() && whole->second.isValue())
+      value = terms.memberOf(whole->second, value);
+    const auto entry = originals.find(value.path);
+    return entry == originals.end() ? value : entry->second;
+  }
+
+  bool isTemporaryWrapper(VariableId id) const {
+    return id != ir::None && terms.isTemporary(id) && holdsStream(terms.program, terms[id].type);
+  }
+
+  bool takesStream(const ir::Function &function) const {
+    const engine::Program &program = terms.program;
+    return llvm::any_of(function.parameters, [&](const ir::Parameter &parameter) {
+      const ir::Type &type = program.type(parameter.type);
+      return program.isStream(parameter.type) ||
+             holdsStream(program, type.kind == TypeKind::Pointer ? type.element : parameter.type);
+    });
+  }
+
   void readInstruction(const Frame &frame, Site site, Site outermost) {
     Actions own;
     appendActions(terms, frame, site, own);
     for (Action &action : own) {
       action.outermost = outermost;
+      seeThroughCopies(action);
       if (!frame.caller || !staysInCallee(frame, action))
         actions.push_back(action);
     }
-    if (site.instruction->opcode != Opcode::Call || frame.depth == DeepestCallee)
+    if (site.instruction->opcode != Opcode::Call || frame.depth == DeepestWithStream)
       return;
     const Callee callee(terms.program, terms.program.function(frame.function), *site.instruction);
-    if (!callee.isEntered || callee.function->kind == ir::Function::Kind::Destructor)
+    if (!callee.isEntered || callee.function->kind == ir::Function::Kind::Destructor ||
+        (frame.depth >= DeepestCallee && !takesStream(*callee.function)))
       return;
     const Frame inner = frame.enter(callee.id, *site.instruction);
     for (ir::BlockId block = 0; block < callee.function->blocks.size(); ++block)
@@ -242,6 +283,7 @@ private:
 
   Terms &terms;
   size_t instructions = 0;
+  std::map<uint64_t, Term> originals; ///< What temporary wrappers and their members hold, by path.
 };
 
 } // namespace

@@ -242,12 +242,8 @@ Term Flow::canonical(Term term) {
       terms[term.object].kind == Variable::Kind::Local)
     if (const auto all = definitions(term.object);
         all.size() == 1 && all[0].kind == Definition::Kind::Copy && all[0].source.isValue() &&
-        terms.nameOf(term.object).empty()) {
-      term.root = all[0].source.root;
-      term.object = all[0].source.variable;
-      term.objectPath = all[0].source.path;
-      term.path = llvm::hash_combine(term.objectPath, terms[term.variable].index);
-    }
+        terms.nameOf(term.object).empty())
+      term = terms.memberOf(all[0].source, term);
   for (unsigned step = 0; step < LongestChain && (term.isValue() || term.isTest()); ++step) {
     const Variable &variable = terms[term.variable];
     const bool isDecoded = variable.kind == Variable::Kind::Decoded;

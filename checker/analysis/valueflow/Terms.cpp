@@ -138,6 +138,14 @@ Term Terms::pointee(const Term &pointer) {
                  program.type(type).kind == TypeKind::Record ? type : program.type(type).element);
 }
 
+Term Terms::memberOf(const Term &object, Term member) const {
+  member.root = object.root;
+  member.object = object.variable;
+  member.objectPath = object.path;
+  member.path = llvm::hash_combine(object.path, variables[member.variable].index);
+  return member;
+}
+
 Term Terms::decoded(const Term &object) {
   return derived(Variable::Kind::Decoded,
                  object.kind == Term::Kind::Address ? object.subject() : object, ir::None);
@@ -232,12 +240,8 @@ Term Terms::ofField(const Frame &frame, const ir::Instruction &instruction) {
   const Term object = pointee(of(frame, instruction.operands[0]));
   if (field.isBase)
     return addressOf(object);
-  Term member = valueOf({Variable::Kind::Field, 0, instruction.index, field.type});
-  member.root = object.root;
-  member.object = object.variable;
-  member.objectPath = object.path;
-  member.path = llvm::hash_combine(object.path, instruction.index);
-  return addressOf(member);
+  return addressOf(
+      memberOf(object, valueOf({Variable::Kind::Field, 0, instruction.index, field.type})));
 }
 
 Term Terms::ofLoad(const Frame &frame, Site site) {

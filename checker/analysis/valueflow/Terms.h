@@ -105,6 +105,9 @@ public:
   const Variable &operator[](VariableId id) const { return variables[id]; }
   /// As the user wrote it; empty for a temporary.
   std::string nameOf(VariableId id) const;
+  bool isTemporary(VariableId id) const {
+    return variables[id].kind == Variable::Kind::Local && nameOf(id).empty();
+  }
 
   Term of(const Frame &frame, ir::Operand operand);
   /// What the instruction computes.
@@ -120,6 +123,8 @@ public:
   /// Where a call leaves its scalar or its record.
   Term resultOf(const Frame &frame, Site call);
   Term pointee(const Term &pointer);
+  /// The same member, or test of it, in another record.
+  Term memberOf(const Term &object, Term member) const;
   Term decoded(const Term &object);
   /// Whether the register is a variable, as opposed to a name for one computation.
   bool isAssignedTwice(ir::FunctionId function, ir::Register index);

@@ -270,6 +270,12 @@ private:
     return llvm::any_of(uses, [&](const Action &use) { return isSameSink(use, action); });
   }
 
+  /// A wrapper that is passed by value is first copied to a temporary.
+  bool isPassed(const Action &action) const {
+    return !action.assigns() ||
+           (isWrapper(action.target.variable) && flow.terms.isTemporary(action.target.variable));
+  }
+
   bool replaces(const Action &action) {
     if (action.role != decision.role || action.kind == Kind::Destroy)
       return false;
@@ -283,9 +289,9 @@ private:
     if (uses.empty())
       return false;
     const bool isWork = isStream() && action.kind != Kind::Wait && action.kind != Kind::Record;
-    const bool isInBothArms = !action.assigns() && llvm::any_of(otherArm, [&](const Action &other) {
-      return !other.assigns() && other.value.isSamePlace(action.value);
-    });
+    const bool isInBothArms = isPassed(action) && llvm::any_of(otherArm, [&](const Action &other) {
+                                return isPassed(other) && other.value.isSamePlace(action.value);
+                              });
     return (matchesUse(action) || (isWork && !onlyWaits())) && !isInBothArms &&
            identityOf(action) == Identity::Other;
   }
