@@ -93,14 +93,21 @@ if(NOT STREAMTIDY_RT_SANITIZE)
   add_library(rt-sound-views OBJECT dangling_views.cpp)
   target_link_libraries(rt-sound-views PRIVATE streamtidy::rt)
   target_compile_options(rt-sound-views PRIVATE -Werror)
-  list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE cuda_flags)
-  foreach(owner STREAM EVENT)
-    add_test(NAME runtime.dangling-view.${owner} COMMAND ${CMAKE_CXX_COMPILER} -std=c++17
-      -fsyntax-only -D${owner} -I${PROJECT_SOURCE_DIR}/include ${cuda_flags}
-      ${CMAKE_CURRENT_SOURCE_DIR}/dangling_views.cpp)
-    set_tests_properties(runtime.dangling-view.${owner} PROPERTIES
-      PASS_REGULAR_EXPRESSION "warning: [^\n]*temporary")
-  endforeach()
+
+  find_program(STREAMTIDY_RT_CLANG NAMES clang++-22 clang++)
+  if(STREAMTIDY_RT_CLANG)
+    list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE cuda_flags)
+    set(parse_views ${STREAMTIDY_RT_CLANG} -std=c++17 -fsyntax-only -I${PROJECT_SOURCE_DIR}/include
+      ${cuda_flags} ${CMAKE_CURRENT_SOURCE_DIR}/dangling_views.cpp)
+    add_test(NAME runtime.sound-views COMMAND ${parse_views} -Wall -Werror)
+    foreach(owner STREAM EVENT)
+      add_test(NAME runtime.dangling-view.${owner} COMMAND ${parse_views} -D${owner})
+      set_tests_properties(runtime.dangling-view.${owner} PROPERTIES
+        PASS_REGULAR_EXPRESSION "warning: [^\n]*temporary")
+    endforeach()
+  else()
+    message(STATUS "Skipping the tests of the dangling-view warning: they need Clang")
+  endif()
 
   add_test(NAME runtime.install COMMAND ${CMAKE_COMMAND}
     -DBUILD=${PROJECT_BINARY_DIR} -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/install

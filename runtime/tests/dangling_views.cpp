@@ -1,4 +1,4 @@
-// Must draw a warning with STREAM or EVENT defined, and none without.
+// Must draw Clang's warning with STREAM or EVENT defined, and no compiler's without.
 #include <streamtidy/rt/stream.hpp>
 
 namespace rt = streamtidy::rt;
@@ -17,4 +17,11 @@ void recordOnce(rt::ContextView context) {
   const rt::EventView event = ownedEvent;
 #endif
   stream.record(event);
+}
+
+void useTemporaries(rt::ContextView context, rt::StreamView stream) {
+  stream.wait(rt::Stream(context));
+  stream.record(rt::Event(context));
+  rt::Stream(context).view().synchronize();
+  rt::Event(context).view().synchronize();
 }

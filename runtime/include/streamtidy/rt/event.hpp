@@ -48,16 +48,10 @@ public:
   }
 
   [[nodiscard]] CUevent handle() const noexcept { return handle_.get(); }
-  [[nodiscard]] EventView view() const & noexcept STREAMTIDY_RT_LIFETIME_BOUND {
+  [[nodiscard]] EventView view() const noexcept STREAMTIDY_RT_LIFETIME_BOUND {
     return EventView(handle_.get());
   }
-  operator EventView() const & noexcept STREAMTIDY_RT_LIFETIME_BOUND { return view(); }
-  [[nodiscard]] STREAMTIDY_RT_VIEW_OF_TEMPORARY EventView
-  view() const && noexcept STREAMTIDY_RT_LIFETIME_BOUND {
-    return view();
-  }
-  STREAMTIDY_RT_VIEW_OF_TEMPORARY
-  operator EventView() const && noexcept STREAMTIDY_RT_LIFETIME_BOUND { return view(); }
+  operator EventView() const noexcept STREAMTIDY_RT_LIFETIME_BOUND { return view(); }
 
   void synchronize() const { view().synchronize(); }
   [[nodiscard]] bool isDone() const { return view().isDone(); }

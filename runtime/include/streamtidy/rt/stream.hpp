@@ -196,19 +196,12 @@ public:
   }
 
   /// Throws after a move, where a null handle would silently mean the default stream.
-  [[nodiscard]] StreamView view() const &STREAMTIDY_RT_LIFETIME_BOUND {
+  [[nodiscard]] StreamView view() const STREAMTIDY_RT_LIFETIME_BOUND {
     if (!state_)
       throwMovedFrom();
     return StreamView(*state_);
   }
-  operator StreamView() const &STREAMTIDY_RT_LIFETIME_BOUND { return view(); }
-  [[nodiscard]] STREAMTIDY_RT_VIEW_OF_TEMPORARY StreamView
-  view() const &&STREAMTIDY_RT_LIFETIME_BOUND {
-    return view();
-  }
-  STREAMTIDY_RT_VIEW_OF_TEMPORARY operator StreamView() const &&STREAMTIDY_RT_LIFETIME_BOUND {
-    return view();
-  }
+  operator StreamView() const STREAMTIDY_RT_LIFETIME_BOUND { return view(); }
 
   /// Converts to `cuda::stream_ref`.
   template <class Ref, class = detail::IfStreamRef<Ref>,
