@@ -35,9 +35,9 @@ void waitForFrees(Device &device) {
     rt::check(cuCtxSynchronize(), "cuCtxSynchronize");
     return;
   }
-  for (std::size_t turn = 0; turn < device.streams.size(); ++turn)
-    if (const rt::StreamView stream = device.streams.next(); !stream.isCapturing())
-      stream.synchronize();
+  if (rt::detail::isOutsideCaptures(CU_STREAM_LEGACY))
+    rt::StreamView::legacy().synchronize();
+  rt::synchronize(device.context);
 }
 
 void trimPool(std::size_t keptBytes, std::optional<int> ordinal) {
@@ -114,6 +114,6 @@ NB_MODULE(streamtidy_rt, module) { // NOLINT(performance-unnecessary-value-param
   bindExports(buffer);
   bindPool(module);
   module.def("expect_unseen_captures", streamtidy::rt::expectUnseenCaptures, "expected"_a = true,
-             "Make the release of exported memory spare captures on any stream at all.\n\n"
-             "It then waits for the device, and stops other threads' CUDA calls meanwhile.");
+             "With False, promise that only streams which the module knows are captured.\n\n"
+             "The release of exported memory then does not wait for the device.");
 }

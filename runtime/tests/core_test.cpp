@@ -119,6 +119,12 @@ TEST_F(Streams, WaitCrossesContexts) {
   ASSERT_EQ(cuLaunchHostFunc(foreign.handle(), mark, &hasRun), CUDA_SUCCESS);
   first.wait(foreign);
   first.synchronize();
+  EXPECT_TRUE(hasRun.exchange(false));
+
+  delay(foreign);
+  ASSERT_EQ(cuLaunchHostFunc(foreign.handle(), mark, &hasRun), CUDA_SUCCESS);
+  first.wait(rt::StreamView(foreign.handle()));
+  first.synchronize();
   EXPECT_TRUE(hasRun);
 }
 
@@ -387,6 +393,13 @@ TEST_F(Copies, RejectMismatchAndPartialOverlap) {
   EXPECT_ERROR(rt::copyAsync(span.subspan(0, 8), span.subspan(7, 8), first), "partly overlap");
   EXPECT_ERROR(span.subspan(60, 5), "do not fit");
   EXPECT_ERROR(rt::copyAsync(span.subspan(0, 8), span.subspan(8, 8), first), "no error");
+}
+
+TEST_F(Copies, ClearInStreamOrder) {
+  delay(first);
+  rt::DeviceBuffer<int> buffer = filled(1, first);
+  rt::zeroAsync(buffer.span(), first);
+  EXPECT_EQ(read(buffer.span(), first), all(0));
 }
 
 TEST_F(Copies, FillElementsOfEachWidth) {

@@ -68,6 +68,12 @@ TEST_P(Threads, AnExportReleasedDuringAnotherThreadsCaptureIsFreedAtItsEnd) {
   }
 }
 
+/// The program's promise that only streams which the library knows are captured.
+struct OnlyKnownCaptures {
+  explicit OnlyKnownCaptures(bool isPromised = true) { rt::expectUnseenCaptures(!isPromised); }
+  ~OnlyKnownCaptures() { rt::expectUnseenCaptures(); }
+};
+
 using Waits = RuntimeTest;
 
 TEST_F(Waits, AWaitingReleaseDoesNotHoldUpACapture) {
@@ -87,7 +93,8 @@ TEST_F(Waits, AWaitingReleaseDoesNotHoldUpACapture) {
   release.get();
 }
 
-TEST_F(Waits, ReleasingExportedPoolMemoryDoesNotWait) {
+TEST_F(Waits, ReleasingExportedPoolMemoryDoesNotWaitIfAllCapturesAreKnown) {
+  const OnlyKnownCaptures promise;
   rt::dlpack::VersionedPtr managed = exported(first);
   const Gate gate(second);
   managed.reset();
@@ -124,8 +131,6 @@ private:
 /// Another library, which captures a stream of its own in global mode, as PyTorch does.
 class Neighbour : public RuntimeTest {
 protected:
-  ~Neighbour() override { rt::expectUnseenCaptures(false); }
-
   rt::ContextScope scope{context};
   ForeignStream theirs = foreignStream(CU_STREAM_NON_BLOCKING);
 };
@@ -205,8 +210,17 @@ TEST_P(BesideACapture, ABufferOfTheLegacyStream) {
   });
 }
 
+TEST_P(BesideACapture, WaitsForTheWholeContext) {
+  run([&] {
+    exported(first);
+    rt::Tensor borrowed = rt::fromDLPack(exported(first), first);
+    static_cast<void>(rt::toDLPack(borrowed, std::nullopt));
+    rt::synchronize(context);
+  });
+}
+
 TEST_P(BesideACapture, AnExportIsFreedAfterItsReader) {
-  rt::expectUnseenCaptures(!isBlocking());
+  const OnlyKnownCaptures promise(isBlocking());
   rt::DeviceBuffer<int> result(memory, count, second);
   rt::dlpack::VersionedPtr managed = exported(first);
   second.wait(first);
@@ -243,7 +257,33 @@ TEST_F(Neighbour, AnImportOnItsStreamSparesItsCapture) {
   EXPECT_FALSE(first.isCapturing());
 }
 
+TEST_F(Neighbour, AnExportIsFreedAfterAReaderOnItsStream) {
+  for (const bool isPromised : {false, true}) {
+    const OnlyKnownCaptures promise(isPromised);
+    const rt::StreamView reader(theirs.get());
+    rt::DeviceBuffer<int> result(memory, count, reader);
+    rt::dlpack::VersionedPtr managed = exported(first);
+    reader.wait(first);
+    delay(reader);
+    const rt::DeviceSpan<int> lent(static_cast<int *>(managed->tensor.data), count);
+    rt::copyAsync(result.span(), lent, reader);
+    managed.reset();
+    filled(-1, first);
+    first.synchronize();
+    EXPECT_EQ(read(result.span(), reader), all(1));
+  }
+}
+
+TEST_F(Neighbour, AWaitPassesOverTheStreamsOfOtherContexts) {
+  const rt::Context other = rt::Context::create(0);
+  const rt::Stream stream(other);
+  delay(first);
+  rt::synchronize(context);
+  EXPECT_TRUE(first.isDone());
+}
+
 TEST_F(Neighbour, AnExportSparesTheCaptureOfAWatchedStream) {
+  const OnlyKnownCaptures promise;
   const rt::CaptureWatch watch{rt::StreamView(theirs.get())};
   const ForeignCapture capture(theirs.get());
   exported(first);
@@ -251,6 +291,7 @@ TEST_F(Neighbour, AnExportSparesTheCaptureOfAWatchedStream) {
 }
 
 TEST_F(Neighbour, AnExportSparesItsCaptureOfOurStream) {
+  const OnlyKnownCaptures promise;
   const ForeignCapture capture(second.handle());
   exported(first);
 }

@@ -268,6 +268,17 @@ def test_no_call_breaks_a_cupy_capture(non_blocking):
         assert array.get().tobytes() == SEVENS
 
 
+def test_no_call_breaks_a_cupy_capture_from_another_thread():
+    array, exports = cupy.zeros(SIZE, cupy.float32), some_exports()
+    torch.cuda.synchronize()
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        stream.begin_capture()
+        array.fill(7)
+        on_another_thread(lambda: (use_and_drop(exports), rt.trim_pool()))
+        stream.end_capture().launch()
+        assert array.get().tobytes() == SEVENS
+
+
 def test_our_work_can_be_part_of_a_torch_graph():
     graph, tensor = torch.cuda.CUDAGraph(), torch.ones(SIZE, device="cuda")
     with torch.cuda.graph(graph):
@@ -282,11 +293,25 @@ def test_our_work_can_be_part_of_a_torch_graph():
     assert result.to_bytes() == SEVENS
 
 
-def test_dropping_an_export_does_not_wait():
+@pytest.fixture
+def only_known_captures():
+    rt.expect_unseen_captures(False)
+    yield
+    rt.expect_unseen_captures()
+
+
+@pytest.mark.usefixtures("only_known_captures")
+def test_dropping_an_export_does_not_wait_if_all_captures_are_known():
     tensor, other = torch.from_dlpack(busy_buffer()), rt.Stream()
     stall(other)
     del tensor
     assert not other.is_done()
+
+
+@pytest.mark.usefixtures("only_known_captures")
+def test_the_frameworks_captures_are_known():
+    test_no_call_breaks_a_torch_capture(on_another_thread, -1)
+    test_no_call_breaks_a_cupy_capture(non_blocking=True)
 
 
 @pytest.mark.parametrize("side", [False, True])
@@ -347,8 +372,9 @@ def test_pinned_tensors_cross_in_place():
     assert (back.data_ptr(), back.numpy().tobytes()) == (tensor.data_ptr(), SEVENS)
 
 
-def test_trimming_gives_the_memory_to_the_frameworks():
-    size, side = 8 << 30, torch.cuda.Stream()
+@pytest.mark.parametrize("make_stream", [torch.cuda.Stream, torch.cuda.default_stream])
+def test_trimming_gives_the_memory_to_the_frameworks(make_stream):
+    size, side = 8 << 30, make_stream()
     buffer = rt.Buffer(size, stream=side)
     free = torch.cuda.mem_get_info()[0]
     stall(buffer.stream)

@@ -1,21 +1,21 @@
 // Waiting for all the work in a context without breaking a capture.
 //
-// The driver has two ways. A record of the context stops no thread, but invalidates every capture
-// in progress. A free of plain memory spares captures, but stops the driver calls of all threads
-// while it waits. Nothing tells whether a context has a capture, so the library asks the streams
-// that it knows, and takes the second way if one of them captures.
+// The driver has two ways. A free of plain memory spares captures, but stops the driver calls of
+// all threads while it waits. A record of the context stops no thread, but invalidates every
+// capture in progress. Nothing tells whether a context has a capture, so the library takes the
+// first way unless the program promises that only streams which the library knows are captured.
 #pragma once
 
 #include <streamtidy/rt/stream.hpp>
 
 #include <algorithm>
 #include <mutex>
-#include <optional>
+#include <vector>
 
 namespace streamtidy::rt {
 
-/// Tells the library of a non-blocking stream, made elsewhere, that another library may capture.
-/// Blocking streams and those of rt::Stream are known already. The stream must outlive the watch.
+/// Tells the library of a stream, made elsewhere, that another library may use or capture. Those of
+/// rt::Stream are known already. The stream must outlive the watch.
 class CaptureWatch {
 public:
   explicit CaptureWatch(StreamView stream) {
@@ -33,8 +33,9 @@ private:
   std::unique_ptr<CUstream_st, Unwatch> stream_;
 };
 
-/// For a program in which streams that cannot be watched may be captured. A wait for a whole
-/// context then always takes the way that spares captures.
+/// With false, the program promises that every captured stream is blocking, an rt::Stream or
+/// watched, and that no other library begins a capture during a wait for a whole context. Releasing
+/// exported pool memory then does not make the host wait.
 inline void expectUnseenCaptures(bool isExpected = true) noexcept {
   detail::expectsUnseenCaptures = isExpected;
 }
@@ -46,6 +47,30 @@ inline void waitByFreeing(ContextView context) {
   CUdeviceptr scrap = 0;
   check(cuMemAlloc(&scrap, 1), "cuMemAlloc");
   check(cuMemFree(scrap), "cuMemFree");
+}
+
+/// The work so far of the watched streams that are outside captures.
+inline std::vector<Event> markWatchedStreams(ContextView context) {
+  const EnsureContext current(context);
+  std::vector<Event> marks;
+  OpenCaptures &captures = openCaptures();
+  const std::lock_guard<std::mutex> lock(captures.mutex); // Keeps the streams alive.
+  for (const auto &entry : captures.watched) {
+    const StreamView stream(entry.first);
+    if (stream.isCapturing() || stream.context() != context)
+      continue;
+    stream.record(marks.emplace_back(context));
+    if (stream.isCapturing()) // It began just now, and a wait for its event would invalidate it.
+      marks.pop_back();
+  }
+  return marks;
+}
+
+/// Waits for the known streams first, so that other threads are stopped only for the rest.
+inline void waitSparingCaptures(ContextView context) {
+  for (const Event &mark : markWatchedStreams(context))
+    mark.synchronize();
+  waitByFreeing(context);
 }
 
 /// Needs the lock, and the context to be current.
@@ -80,7 +105,7 @@ inline void followContext(ContextView context, StreamView stream) {
   if (recordContext(context, everything))
     stream.wait(everything);
   else
-    waitByFreeing(context);
+    waitSparingCaptures(context);
 }
 } // namespace detail
 
@@ -90,7 +115,7 @@ inline void synchronize(ContextView context) {
   if (detail::recordContext(context, everything))
     everything.synchronize();
   else
-    detail::waitByFreeing(context);
+    detail::waitSparingCaptures(context);
 }
 
 } // namespace streamtidy::rt

@@ -54,7 +54,7 @@ public:
   }
 
   /// Gives free memory back until the pool holds at most `keptBytes`. A free counts once the host
-  /// has waited for its stream; rt::synchronize does not tell the pool.
+  /// has waited for its stream; rt::synchronize does that only for the streams that it knows.
   void trim(std::size_t keptBytes = 0) const {
     const detail::RelaxedCaptureMode relaxed;
     if (hasPool())

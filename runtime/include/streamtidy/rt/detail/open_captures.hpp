@@ -51,7 +51,7 @@ struct OpenCaptures {
   std::size_t count = 0;           ///< Of rt::Capture, on all threads.
   KeptObjects deferred;            ///< Released when the count is back at zero.
   KeptObjects neverReleased;       ///< Perhaps part of a graph that this library does not own.
-  std::map<CUstream, int> watched; ///< Streams that another library may capture; how often named.
+  std::map<CUstream, int> watched; ///< The known streams, and how often each was named.
 };
 
 inline OpenCaptures &openCaptures() {
@@ -60,7 +60,7 @@ inline OpenCaptures &openCaptures() {
   return *captures;
 }
 
-inline std::atomic<bool> expectsUnseenCaptures{false};
+inline std::atomic<bool> expectsUnseenCaptures{true};
 
 inline void watch(CUstream stream) {
   OpenCaptures &captures = openCaptures();
