@@ -14,6 +14,7 @@ namespace {
 
 constexpr int largestCount = 4;
 std::uint64_t digest = 0;
+const char *notedFault = nullptr;
 
 struct Outcome {
   const char *verdict = "clean";
@@ -27,11 +28,12 @@ void resetDriver(bool isStrict) {
   streamtidySimReset();
   streamtidySimSet(StreamtidySimStrict, isStrict);
   launches.clear();
+  notedFault = nullptr;
 }
 
 Outcome reportedOutcome() {
-  if (streamtidySimReportCount() == 0)
-    return {};
+  if (streamtidySimReportCount() == 0) // Which also runs the pending work.
+    return notedFault ? Outcome{"faulty", notedFault} : Outcome{};
   const bool isSimulated = streamtidySimReportKind(0) != StreamtidySimUnimplemented;
   return {isSimulated ? "faulty" : "invalid", streamtidySimReportText(0)};
 }
@@ -77,6 +79,8 @@ Outcome runAllInputs(const Program &program, bool isStrict) {
 } // namespace
 
 void observe(int value) { digest = digest * 1099511628211U + static_cast<unsigned>(value); }
+
+void noteFault(const char *cause) { notedFault = cause; }
 
 #ifdef SIMULATED
 int currentThread = 0;

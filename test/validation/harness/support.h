@@ -14,6 +14,8 @@
 
 /// Takes a value that the host has read. The values of one run make up its digest.
 void observe(int value);
+/// Makes the simulated run faulty, from a host function, which cannot throw.
+void noteFault(const char *cause);
 
 #ifdef SIMULATED
 #include <streamtidy/sim.h>
@@ -92,14 +94,35 @@ inline int *ints(CUdeviceptr address) { return reinterpret_cast<int *>(address);
 struct Pageable {
 #ifdef SIMULATED
   int (&data)[16] = *new int[1][16](); // Never freed, since a faulty program still writes to it.
-  ~Pageable() { declare(data, 16, true); }
+  bool &isAlive = *new bool(true);
+  ~Pageable() {
+    declare(data, 16, true);
+    isAlive = false;
+  }
 #else
   int data[16] = {};
 #endif
 };
 
+/// Follows a captured use of `memory`. An end of life before the launch is no race, but a fault.
+#ifdef SIMULATED
+#define MUST_BE_ALIVE(memory, stream) ok(cuLaunchHostFunc(stream, requireAlive, &memory.isAlive))
+inline void CUDA_CB requireAlive(void *isAlive) {
+  if (!*static_cast<bool *>(isAlive))
+    noteFault("a graph uses memory that is out of scope");
+}
+#else
+#define MUST_BE_ALIVE(memory, stream)
+#endif
+
 inline void CUDA_CB increment(void *cell) {
   put(static_cast<int *>(cell), get(static_cast<int *>(cell)) + 1);
+}
+
+/// Takes the status of a call that a host function made.
+inline void okInCallback(CUresult status) {
+  if (status == CUDA_ERROR_NOT_PERMITTED)
+    noteFault("a host function calls the driver");
 }
 
 KERNEL void iota(int *to, int count, int first) {

@@ -38,3 +38,10 @@ rt::Graph allocateInside(rt::ContextView context) {
   const rt::PinnedBuffer<int> pinned(context, 64);
   return capture.end();
 }
+
+rt::Graph fillInside(rt::ContextView context, int *data) {
+  const rt::Stream origin(context);
+  rt::Capture capture(origin);
+  rt::fillAsync(rt::DeviceSpan<int>(data, 64), 7, origin);
+  return capture.end();
+}

@@ -38,3 +38,9 @@ void copyOntoItself(rt::StreamView stream, int *data) {
   rt::copyAsync(span, span, stream);
   rt::copy(span, span, stream);
 }
+
+void waitAcrossDevices() {
+  const rt::Context here = rt::Context::primary(0), there = rt::Context::primary(1);
+  const rt::Stream earlier(there), later(here);
+  later.wait(rt::StreamView(earlier.handle()));
+}

@@ -51,11 +51,14 @@ def print_tally(tally: Counter[tuple[str, str]]) -> None:
 def main(options: Namespace, tools: Tools) -> bool:
     judge = Judge(tools)
     tally: Counter[tuple[str, str]] = Counter()
+    by_check: Counter[str] = Counter()
     disagreements = []
     for setting, batch in batches(options):
         judgements = judge.judge(list(batch.values()), setting)
         for (seed, program), judgement in zip(batch.items(), judgements, strict=True):
             tally.update((group, judgement.outcome) for group in (setting.api, "all"))
+            if judgement.outcome == "reported":
+                by_check.update({finding.check for finding in judgement.findings})
             if judgement.outcome not in ("silent", "reported"):
                 detail = judgement.execution.cause or judgement.findings[0].text
                 print(f"seed {seed}: {setting.api} {judgement.outcome}: {detail}", flush=True)
@@ -63,6 +66,8 @@ def main(options: Namespace, tools: Tools) -> bool:
                 disagreements.append(Disagreement(seed, setting, program, judgement))
         print(f"{tally.total() // 2} programs judged", file=sys.stderr)
     print_tally(tally)
+    for check, count in sorted(by_check.items()):
+        print(f"{count:6} reported by {check}")
     faulty = tally["all", "reported"] + tally["all", "miss"]
     recall = tally["all", "reported"] / faulty if faulty else 1
     print(f"Reported {recall:.2%} of the faulty programs.")

@@ -90,7 +90,8 @@ class Generator(Operations):
         return (*statements, *(s for buffer in self.buffers for s in self.before_free(buffer)))
 
     def sequence(self, length: int, depth: int) -> Body:
-        simple = [self.enqueue] * 6 + [self.host_access] * 2 + [self.blocking_copy]
+        simple = [self.enqueue] * 18 + [self.host_access] * 6 + [self.blocking_copy] * 3
+        simple.append(self.callback)
         nested: list[Callable[[int], list[Statement]]] = [self.branch, self.branch, self.loop]
         nested += [self.helper, self.helper, self.chunks, self.capture, self.temporary]
         statements: list[Statement] = []
@@ -174,6 +175,12 @@ class Generator(Operations):
         members = self.random.sample(capturable, min(len(capturable), self.random.randint(1, 2)))
         origin, mode = members[0].name, self.random.choice(["GLOBAL", "THREAD_LOCAL", "RELAXED"])
         recorded, accesses = self.captured_work(members)
+        staged: list[Access] = []
+        if not self.uses_runtime and self.chance(0.75):
+            to = self.pick(self.of(Memory.DEVICE, Memory.POOL), True)
+            staged = [Access(Buffer("staged", Memory.PAGEABLE), 0, to.count, is_write=False)]
+            recorded = (self.captured_upload(to, staged[0], origin), *recorded)
+            accesses += [to, *staged]
         launches: list[Statement] = []
         for _ in range(self.random.randint(1, 2)):
             stream = self.random.choice(self.streams)
@@ -182,10 +189,18 @@ class Generator(Operations):
                 Line(self.dialect.launch_graph(stream.name)),
             ]
             self.note(accesses, stream)
+        for source in staged:
+            launches += self.prepare([replace(source, is_write=True)], None)
         end = self.dialect.end_capture(origin)
         inner = Block(self.dialect.begin_capture(origin, mode), recorded, end)
         tail = "}" if self.uses_runtime else "ok(cuGraphExecDestroy(exec));\n}"
-        return [Block("{", (inner, *launches), tail)]
+        return [Block("{\nPageable staged;" if staged else "{", (inner, *launches), tail)]
+
+    def captured_upload(self, to: Access, source: Access, stream: str) -> Line:
+        """Every launch reads the source, so one that lives only for the call is a mistake."""
+        name = source.buffer.name
+        text = f"{self.dialect.copy(to, source, stream)}\nMUST_BE_ALIVE({name}, {stream});"
+        return Line(text, (f"{{\nPageable {name};\n{text}\n}}",))
 
     def captured_work(self, members: list[Stream]) -> tuple[Body, list[Access]]:
         dialect, origin, branch = self.dialect, members[0], members[-1]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from random import Random
 
-from .dialects import Dialect, Driver, Runtime
+from .dialects import FLAGS, Dialect, Driver, Runtime
 from .hazards import SIZE, Access, Buffer, Hazards, Kind, Memory, Pending, Stream
 from .program import Branch, Line, Statement
 
@@ -12,6 +12,11 @@ CONDITIONS = ("a", "b", "c", "!a", "!b", "a && b", "b || c", "a != c", "n > 1", 
 EVENTS = ("e0", "e1", "e2")
 RANGES = ((0, 16), (0, 16), (0, 8), (8, 8), (4, 8), (0, 4), (4, 4), (8, 4), (12, 4), (6, 4))
 LEGACY = Stream("CU_STREAM_LEGACY", Kind.LEGACY)
+CALLBACK_CALLS = (
+    "okInCallback(cuCtxSynchronize());",
+    "okInCallback(cuStreamSynchronize(CU_STREAM_PER_THREAD));",
+    "CUevent e; CUresult r = cuEventCreate(&e, 0); okInCallback(r); if (!r) cuEventDestroy(e);",
+)
 
 Spelling = Callable[[list[Access], str], str]
 
@@ -88,7 +93,10 @@ class Operations:
         statements = self.prepare(accesses, stream)
         untracked = spell([replace(access, is_tracked=False) for access in accesses], stream.name)
         text = spell(accesses, stream.name)
-        statements.append(Line(text, (untracked,) if untracked != text else ()))
+        faults = [untracked] if untracked != text else []
+        if not self.uses_runtime and stream.kind in FLAGS and self.chance(0.1):
+            faults.append(f"cuStreamDestroy({stream.name});\n{text}")
+        statements.append(Line(text, tuple(faults)))
         self.note(accesses, stream)
         if self.chance(0.3):
             event = self.random.choice(EVENTS)
@@ -97,6 +105,15 @@ class Operations:
             statements.append(Line(record, too_late))
             self.hazards.record(event, stream)
         return statements
+
+    def callback(self) -> list[Statement]:
+        """A host function that touches no buffer, and by mistake calls the driver."""
+        stream = self.dialect.handle(self.random.choice(self.streams).name)
+
+        def spell(body: str) -> str:
+            return f"ok(cuLaunchHostFunc({stream}, [](void *) {{ {body} }}, nullptr));"
+
+        return [Line(spell("okInCallback(CUDA_SUCCESS);"), tuple(map(spell, CALLBACK_CALLS)))]
 
     def blocking_copy(self) -> list[Statement]:
         """A copy without `Async`, which runs in the legacy stream."""

@@ -74,7 +74,7 @@ class Disagreement:
 
     def edits(self) -> list[Edit]:
         return [
-            *[USE_LOCALS] * (self.program.layout != Layout.LOCALS),
+            *[USE_LOCALS] * (self.program.layout in (Layout.CLASS, Layout.HEAP)),
             *edits_of(self.program.body),
         ]
 

@@ -20,8 +20,8 @@ from .clean import library_sources
 
 HEADERS = "streamtidy/rt"
 MOST_CPU_SECONDS = 15  # For one mutant.
-SWITCH = """#include <cassert>
-#include <cstdlib>
+INCLUDES = "#include <cassert>\n#include <vector>\n"  # What mutants use.
+SWITCH = """#include <cstdlib>
 #include <cstring>
 inline bool isMutant(const char *name) {
   static const char *const chosen = std::getenv("MUTANT");
@@ -73,7 +73,7 @@ def findings_with(tools: Tools, mutant: Mutant) -> list[Finding]:
     headers = copy_headers(tools, {mutant.file: f"{text[:start]}{{{mutant.new}}}{text[end:]}"})
     source = tools.scratch / "client.cpp"
     client = f'#include "{HARNESS}/clients/{mutant.client}.cpp"\n' if mutant.client else ""
-    source.write_text(f"#include <cassert>\n{client}#include <{HEADERS}/{mutant.file}>\n")
+    source.write_text(f"{INCLUDES}{client}#include <{HEADERS}/{mutant.file}>\n")
     try:
         return tools.check([source], [f"-I{headers}"], True, MOST_CPU_SECONDS).findings
     except ToolError as error:
@@ -114,7 +114,7 @@ def build_tests(tools: Tools, mutants: list[Mutant]) -> Path:
     changed = {file: with_switches(original(file), group) for file, group in by_file.items()}
     source, program = tools.scratch / "tests.cpp", tools.scratch / "tests"
     parts = [RUNTIME / f"tests/{part}_test.cpp" for part in ("bridge", "core", "graph", "sim")]
-    source.write_text(SWITCH + "".join(f'#include "{part}"\n' for part in parts))
+    source.write_text(INCLUDES + SWITCH + "".join(f'#include "{part}"\n' for part in parts))
     compiled = source.with_suffix(".o")
     tools.compile(f"-I{copy_headers(tools, changed)}", "-fPIC", "-c", source, "-o", compiled)
     tools.link(program, compiled, "-lgtest_main", "-lgtest")
