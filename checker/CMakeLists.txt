@@ -18,6 +18,15 @@ function(streamtidy_library name)
   target_compile_options(streamtidy-${name} PRIVATE -Wno-deprecated-declarations)
 endfunction()
 
+function(embed_folder folder output)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/EmbedFiles.cmake)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*)
+  add_custom_command(OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -DOUTPUT=${output} -P ${script}
+    DEPENDS ${files} ${script}
+    VERBATIM)
+endfunction()
+
 foreach(folder ir frontend models analysis symex cuda explore checks report driver tools)
   add_subdirectory(${folder})
 endforeach()

@@ -43,10 +43,25 @@ public:
   const CallGraph callGraph;
   const CallTargets callTargets;
   const bool hasBrokenFunctions;
-  /// How often the runs over this module have guessed or given up: by reason, then by place.
-  mutable llvm::DenseMap<std::tuple<const char *, ir::FunctionId, const ir::Instruction *>,
-                         uint64_t>
+  struct Tally {
+    uint64_t times = 0;
+    size_t hidden = 0;
+  };
+  /// The guesses and limits of the runs over this module: by reason, then by place.
+  mutable llvm::DenseMap<std::tuple<const char *, ir::FunctionId, const ir::Instruction *>, Tally>
       concessions;
+  /// What Context::concede records. Without an instruction, it is about the whole function.
+  void concede(llvm::StringLiteral reason, ir::FunctionId id, const ir::Instruction *instruction,
+               size_t hidden) const {
+    Tally &tally = concessions[{reason.data(), id, instruction}];
+    tally = {tally.times + 1, std::max(tally.hidden, hidden)};
+  }
+  /// For a limit that keeps a function from being run, so that there is no context.
+  void concede(llvm::StringLiteral reason, ir::FunctionId id) const {
+    concede(reason, id, nullptr, operationsUnder(id));
+  }
+  /// The stream operations in the function and in all that it may call.
+  size_t operationsUnder(ir::FunctionId id) const;
 
   const ir::Function &function(ir::FunctionId id) const { return module.functions[id]; }
   const FunctionInfo &info(ir::FunctionId id) const { return infos[id]; }
@@ -119,6 +134,7 @@ private:
   std::vector<bool> constantGlobals;
   Instructions deletedWait;
   FunctionSet withoutWaits; ///< Those that had no other.
+  mutable llvm::DenseMap<ir::FunctionId, size_t> operationCounts;
   mutable std::vector<std::optional<uint8_t>> typeRoles;
   mutable std::vector<std::unique_ptr<BlockOrder>> blockOrders;
   mutable llvm::StringMap<const models::FunctionModel *> pointerModels;

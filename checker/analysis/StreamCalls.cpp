@@ -3,6 +3,8 @@
 
 #include "analysis/StreamCalls.h"
 
+#include <llvm/ADT/SetVector.h>
+
 namespace streamtidy::engine {
 namespace {
 
@@ -116,6 +118,24 @@ std::map<ir::Location, WaitCall> findWaits(const Program &program) {
     });
   }
   return waits;
+}
+
+size_t Program::operationsUnder(ir::FunctionId id) const {
+  const auto [known, isNew] = operationCounts.try_emplace(id);
+  llvm::SmallSetVector<ir::FunctionId, 16> reached;
+  if (isNew)
+    reached.insert(id);
+  for (size_t next = 0; next < reached.size(); ++next) {
+    const ir::Function &body = function(reached[next]);
+    forEachInstruction(body, [&](const ir::Instruction &call) {
+      if (isStreamOperation(*this, body, call))
+        ++known->second;
+      else if (const ir::FunctionId callee = directCallee(call);
+               callee != ir::None && !infos[callee].model && infos[callee].summary & IsTracked)
+        reached.insert(callee);
+    });
+  }
+  return known->second;
 }
 
 void Program::deleteWait(const Instructions &calls, const FunctionSet &holders) {

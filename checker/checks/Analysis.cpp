@@ -2,11 +2,9 @@
 
 #include "checks/Analysis.h"
 
-#include "checks/common/Wording.h"
+#include "checks/coverage/Concessions.h"
 #include "checks/coverage/Waits.h"
 
-#include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace streamtidy {
@@ -30,16 +28,6 @@ void runWatchers(engine::Program &program, const AnalysisOptions &options, const
   // What a run without a wait gives up says nothing about the program as it is.
   const llvm::SaveAndRestore concessions(program.concessions);
   result.waits = judgeWaits(program, options, exploration, watchers, *census);
-}
-
-void listConcessions(const engine::Program &program, Statistics &statistics) {
-  for (const auto &[key, count] : program.concessions) {
-    const auto [reason, function, instruction] = key;
-    const SourcePosition at = positionOf(program.module, instruction->location);
-    statistics.concessions[reason][llvm::formatv("{0} ({1}:{2})", program.function(function).name,
-                                                 llvm::sys::path::filename(at.file), at.line)] +=
-        count;
-  }
 }
 
 } // namespace
@@ -72,7 +60,8 @@ AnalysisResult analyze(const ir::Module &module, const models::ModelSet &models,
   for (const Check *check : registeredChecks())
     if (check->run && isEnabled(check))
       check->run(program, source, result);
-  listConcessions(program, result.statistics);
+  result.statistics.concessions = listConcessions(program);
+  result.statistics.modelSketches = sketchModels(program, result.statistics.withholdingCallees);
   keepReported(result.findings, options);
   return result;
 }

@@ -34,6 +34,18 @@ struct AnalysisOptions {
   std::function<std::optional<llvm::StringRef>(llvm::StringRef path)> readSource;
 };
 
+/// A guess that the engine made at one place, or a limit that it met there.
+struct Concession {
+  std::string reason;
+  SourcePosition position;
+  std::string function;
+  uint64_t times = 0;
+  /// The most operations, uses of memory or resources that it gave up at one time.
+  uint64_t hidden = 0;
+
+  auto operator<=>(const Concession &) const = default;
+};
+
 struct Statistics {
   uint64_t entryPoints = 0;
   uint64_t steps = 0;
@@ -41,8 +53,9 @@ struct Statistics {
   std::vector<std::string> spentBudgets;
   /// For each unseen callee, how many of its calls made the engine stop tracking something.
   std::map<std::string, uint64_t> withholdingCallees;
-  /// How often the engine guessed or gave up: by reason, then by `function (file:line)`.
-  std::map<std::string, std::map<std::string, uint64_t>> concessions;
+  /// For those that a model can describe, an item of a model file to start from.
+  std::map<std::string, std::string> modelSketches;
+  std::vector<Concession> concessions;
 };
 
 struct StreamOperation {

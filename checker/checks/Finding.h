@@ -43,8 +43,9 @@ struct Diagram {
     Kind kind = Kind::Work;
     uint32_t lane = 0;
     SourcePosition position;
-    std::string label;
-    std::string access; ///< What it does to the buffer, if it is one of the finding's operations.
+    std::string label; ///< The callee; empty for a statement that calls nothing.
+    std::string detail;
+    bool isKey = false; ///< It is one of the finding's own operations.
   };
   /// Between two steps. A lane orders its own steps without one.
   struct Edge {
@@ -65,7 +66,7 @@ struct Finding {
   std::string function; ///< The qualified name of the function that holds `position`.
   std::vector<Note> notes;
   std::vector<Edit> fix; ///< Safe: applied by --fix.
-  Diagram diagram;       ///< Empty if the finding is not about streams.
+  Diagram diagram;       ///< Empty if its check does not run with streams.
 
   std::vector<Note> shownNotes() const {
     std::vector<Note> shown = notes;

@@ -21,6 +21,9 @@ public:
   /// A handle is about to be used as a stream.
   virtual void onStream(State &, Value /*stream*/) {}
   virtual void onEnqueue(State &, const Operation &, llvm::ArrayRef<Touch>) {}
+  virtual void onRecord(State &, const Operation &, Value /*event*/) {}
+  /// By a stream or the host, for an event or a stream; without one, for the device.
+  virtual void onWait(State &, const Operation &, std::optional<Value> /*timeline*/) {}
   virtual void beforeModel(State &, const Call &, const models::FunctionModel &) {}
   virtual void beforeEffect(State &, const Call &, const models::Effect &) {}
   virtual void afterEffect(State &, const Call &, const models::Effect &) {}

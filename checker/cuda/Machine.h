@@ -8,6 +8,7 @@ namespace streamtidy::engine {
 
 class CaptureDomain;
 class Contract;
+class History;
 class IdentityDomain;
 class KernelDomain;
 class Listener;
@@ -30,6 +31,7 @@ struct Machine : Context {
   KernelDomain &kernels;
   std::vector<Listener *> listeners;
   Contract *contract = nullptr; ///< Set while a function is judged against a caller out of view.
+  History *history = nullptr;   ///< Set if findings are to be drawn.
   /// What the run takes a caller of that function to do, for a note on each finding.
   std::optional<std::pair<ir::FunctionId, std::string>> assumption;
   bool runsKernels = true; ///< If not, a kernel only reads what it is given.

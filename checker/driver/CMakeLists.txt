@@ -1,11 +1,3 @@
-function(embed_folder folder output)
-  set(script ${PROJECT_SOURCE_DIR}/cmake/EmbedFiles.cmake)
-  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*)
-  add_custom_command(OUTPUT ${output}
-    COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -DOUTPUT=${output} -P ${script}
-    DEPENDS ${files} ${script}
-    VERBATIM)
-endfunction()
 embed_folder(${CMAKE_CURRENT_SOURCE_DIR}/include SupportHeaders.inc)
 embed_folder(${PROJECT_SOURCE_DIR}/docs/checks CheckPages.inc)
 
@@ -21,6 +13,7 @@ streamtidy_library(driver
     cli/Outputs.cpp
     cli/Publish.cpp
     cli/Run.cpp
+    cli/Statistics.cpp
     cli/Summary.cpp
     parse/AstChecks.cpp
     parse/CommonHeaders.cpp

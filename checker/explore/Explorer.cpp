@@ -159,6 +159,8 @@ private:
   void runEntry(ir::FunctionId id, bool hasHiddenCallers) {
     uint64_t &spent = stepsByTemplate[program.function(id).location];
     if (spent > TemplateBudget && !entries.contains(id)) {
+      program.concede("the instances of a template spent their budget, and this one is not run",
+                      id);
       entries[id] = {hasHiddenCallers, true};
       return;
     }

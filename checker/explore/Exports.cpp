@@ -128,9 +128,12 @@ void runExports(Stage &stage, const std::set<ir::FunctionId> &judged, Profiles &
     const bool hasContract = interface.hasStream(id) && (function.isVirtual || strays.mayStray(id));
     // Other callers pass other callbacks.
     const bool captures = !interface.isApplication() && capturesCallback(program, function);
-    if ((!isEntry && !hasContract && !captures && !interface.promisesToBlock(id)) ||
-        ++instances[function.location] > MostInstances)
+    if (!isEntry && !hasContract && !captures && !interface.promisesToBlock(id))
       continue;
+    if (++instances[function.location] > MostInstances) {
+      program.concede("only the first instances of a template are judged against a caller", id);
+      continue;
+    }
     if (stage.replay && !stage.replay->roots.contains(id))
       continue;
     Harness harness(stage);

@@ -239,11 +239,16 @@ private:
   bool isLibrarysRace(Id first, Id second) {
     if (stage.isStrict)
       return races({first, second});
+    if (hasUnseenMethods(first))
+      program.concede("a method without a body here may order two calls", first, nullptr, 1);
     if (hasUnseenMethods(first) || !races({first, second}, true))
       return false;
     // Nobody expects to have to wait for a constructor.
     const Sequence waiters =
         kindOf(first) == FunctionKind::Constructor ? Sequence{} : waitersBetween(first, second);
+    if (waiters.size() > MostWaiters)
+      program.concede("two calls race, but too many methods might order them to try each", second,
+                      nullptr, 1);
     return waiters.size() <= MostWaiters &&
            llvm::all_of(waiters, [&](Id waiter) { return races({first, waiter, second}); });
   }

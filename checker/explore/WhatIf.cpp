@@ -55,9 +55,12 @@ void WhatIf::onAbort(Context &, Site site, const State &state) {
     onAbort(site, state);
 }
 
-bool WhatIfBudget::allows(const ir::Function &function) {
+bool WhatIfBudget::allows(const Program &program, ir::FunctionId id) {
   if (total > end && !std::exchange(isSpent, true))
-    cutShort.push_back(function.name);
+    cutShort.push_back(program.function(id).name);
+  if (isSpent)
+    program.concede("a check's what-if runs spent their budget, and this function is not run", id,
+                    nullptr, 1);
   return !isSpent;
 }
 

@@ -59,7 +59,7 @@ public:
   WhatIfBudget(uint64_t limit, uint64_t &total, std::vector<std::string> &cutShort)
       : end(total + limit), total(total), cutShort(cutShort) {}
 
-  bool allows(const ir::Function &function);
+  bool allows(const Program &program, ir::FunctionId id);
   void charge(uint64_t steps) { total += steps; }
 
 private:

@@ -33,21 +33,27 @@ void Coverage::add(const Wait &wait) {
     known = wait;
 }
 
+Coverage::Counts Coverage::counts() const {
+  Counts all{operations.size(), size_t(llvm::count(llvm::make_second_range(operations), true))};
+  for (const Wait &wait : llvm::make_second_range(waits)) {
+    all.waits += wait.verdict != Wrapped;
+    all.understood += wait.verdict == Understood;
+    all.notTried += wait.verdict == NotTried;
+  }
+  return all;
+}
+
 std::string Coverage::summary() const {
-  if (operations.empty() && waits.empty())
+  const Counts all = counts();
+  if (all.operations == 0 && all.waits == 0)
     return "saw no stream operations";
-  const auto count = [&](Wait::Verdict verdict) {
-    return llvm::count(llvm::map_range(llvm::make_second_range(waits), std::mem_fn(&Wait::verdict)),
-                       verdict);
-  };
-  std::string text = llvm::formatv("followed {0} of {1} stream operation{2}",
-                                   llvm::count(llvm::make_second_range(operations), true),
-                                   operations.size(), operations.size() == 1 ? "" : "s");
-  if (const size_t total = waits.size() - count(Wrapped))
-    text += llvm::formatv("; understood {0} of {1} wait{2}", count(Understood), total,
-                          total == 1 ? "" : "s");
-  if (count(NotTried) > 0)
-    text += llvm::formatv(", with {0} left for --show-waits to try", count(NotTried));
+  std::string text = llvm::formatv("followed {0} of {1} stream operation{2}", all.followed,
+                                   all.operations, all.operations == 1 ? "" : "s");
+  if (all.waits > 0)
+    text += llvm::formatv("; understood {0} of {1} wait{2}", all.understood, all.waits,
+                          all.waits == 1 ? "" : "s");
+  if (all.notTried > 0)
+    text += llvm::formatv(", and did not try {0} (see --show-waits)", all.notTried);
   return text;
 }
 

@@ -10,9 +10,18 @@ namespace streamtidy::report {
 /// A header's calls come from every unit that includes it, and the best result counts.
 class Coverage {
 public:
+  struct Counts {
+    size_t operations = 0;
+    size_t followed = 0;
+    size_t waits = 0;
+    size_t understood = 0;
+    size_t notTried = 0;
+  };
+
   void add(const StreamOperation &operation);
   void add(const Wait &wait);
 
+  Counts counts() const;
   /// `followed 40 of 42 stream operations; understood 5 of 8 waits`
   std::string summary() const;
   /// A remark on each wait, with notes at the accesses that it orders.

@@ -51,7 +51,7 @@ States Interpreter::runEntry(ir::FunctionId id, llvm::ArrayRef<Value> arguments,
     entry.destination = unknownOfType(context, function.returnType);
   std::optional<States> exits = invoke(entry, std::move(state), context.steps + budget);
   if (!exits)
-    context.concede("an entry point spent its budget");
+    context.concede("an entry point spent its budget", context.program.operationsUnder(id));
   context.hasSpentBudget |= !exits;
   context.steps += std::exchange(detachedSteps, 0);
   return std::move(exits).value_or(States{});
@@ -60,11 +60,11 @@ States Interpreter::runEntry(ir::FunctionId id, llvm::ArrayRef<Value> arguments,
 bool Interpreter::runDetached(ir::FunctionId id, llvm::ArrayRef<Value> arguments, Site site,
                               Value since, const State &state) {
   if (coverage.overruns.lookup(id) == MostOverruns) {
-    context.concede("a kernel or host function is too long to run");
+    context.concede("a kernel or host function was too long three times, and is not run again", 1);
     return false;
   }
   if (detachedSteps > AllDetachedBudget) {
-    context.concede("the kernels of an entry point spent their budget");
+    context.concede("the kernels of an entry point spent their budget", 1);
     context.hasSpentBudget = true;
     return false;
   }
@@ -82,7 +82,7 @@ bool Interpreter::runDetached(ir::FunctionId id, llvm::ArrayRef<Value> arguments
   context.detachedSince.reset();
   coverage.overruns[id] += !isComplete;
   if (!isComplete)
-    context.concede("a kernel or host function is too long to run");
+    context.concede("a kernel or host function is too long to run", 1);
   loopDepth = outerLoops;
   context.hasSpentBudget = hadSpentBudget;
   detachedSteps += std::exchange(context.steps, start) - start;
@@ -219,7 +219,8 @@ States Interpreter::dispatch(const Call &call, bool isTargetKnown, State state) 
     context.concede(
         isTooCostly(call.calleeId)
             ? llvm::StringLiteral("a callee spent its budget, and counts as unseen")
-            : llvm::StringLiteral("a callee is recursive or too deep, and counts as unseen"));
+            : llvm::StringLiteral("a callee is recursive or too deep, and counts as unseen"),
+        program.operationsUnder(call.calleeId));
     context.hasSpentBudget |= isTracked && isTooCostly(call.calleeId);
   }
   applyUnseenCall(context, call, state);

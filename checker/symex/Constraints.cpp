@@ -134,6 +134,8 @@ Interval Constraints::atomRange(Values &values, Value atom, unsigned depth) cons
 
 Interval Constraints::operatorRange(Values &values, const Node &node, unsigned depth) const {
   const auto operand = [&](size_t index) {
+    if (depth > DeepestRange)
+      values.concede("a value is nested too deeply for its range to be known");
     return depth > DeepestRange ? Interval{} : rangeAt(values, node.operand(index), depth);
   };
   switch (node.kind) {
@@ -215,6 +217,8 @@ bool Constraints::isConsistent(Values &values) const {
   }
   if (differences.empty())
     return true;
+  if (differences.size() == MostCombined)
+    values.concede("only the newest comparisons of a path are combined");
   // One step of elimination, so that `i < j` and `j < n` give `i < n`.
   Constraints derived = *this;
   const auto eliminate = [&](const Fact &fact, Term term, Value form, Interval range) {
@@ -317,6 +321,7 @@ bool Constraints::assumeNonZero(Values &values, Value value) {
 void Constraints::remember(const Values &values, Fact fact) {
   // Long functions check thousands of calls, and never look at an old status again.
   if (known.size() >= MostFacts && known.size() % (MostFacts / 4) == 0) {
+    values.concede("a path has too many facts, and forgets that old calls succeeded");
     const Value recent = known[known.size() - MostFacts / 4].form;
     llvm::erase_if(
         known, [&](const Fact &old) { return old.form < recent && isPlainSuccess(values, old); });

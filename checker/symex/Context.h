@@ -28,7 +28,9 @@ struct HostThread {
 struct Context {
   Context(const Program &program, FieldFacts &facts, Observer &observer, ModelSemantics applyModel)
       : program(program), observer(observer), applyModel(applyModel),
-        fields(program, values, facts) {}
+        fields(program, values, facts) {
+    values.concede = [this](llvm::StringLiteral reason) { concede(reason); };
+  }
 
   const Program &program;
   Observer &observer;
@@ -78,8 +80,11 @@ struct Context {
   }
 
   /// The one door for every guess and every limit: `--stats` lists the reason, which is a string
-  /// literal, with the place that is running.
-  void concede(llvm::StringLiteral reason) const;
+  /// literal, with the place that is running. It ranks them by how many operations, uses of memory
+  /// or resources they hide from the checks; one that only blurs a value hides none by itself.
+  void concede(llvm::StringLiteral reason, size_t hidden = 0) const;
+  /// How many uses of memory and resources the path holds.
+  size_t countTracked(const State &state) const;
 
   const ir::Function &functionAt(FrameId frame) const {
     return program.function(invocations[frame].function);

@@ -54,6 +54,7 @@ public:
   virtual ~Domain() = default;
 
   virtual bool has(const State &, Concern) const { return false; }
+  virtual size_t countTracked(const State &) const { return 0; }
 
   // Paths.
   virtual bool canMerge(const State &, const State &) const { return true; }

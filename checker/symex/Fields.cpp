@@ -79,9 +79,10 @@ std::optional<FieldKey> Fields::keyOf(Value address) const {
       return FieldKey{global->second, true, depth};
     const std::optional<Value> home = homeOf(base);
     if (!home)
-      break;
+      return std::nullopt;
     address = *home;
   }
+  values.concede("memory lies behind too many pointers to be tied to a field");
   return std::nullopt;
 }
 
@@ -97,9 +98,12 @@ std::optional<FieldKey> Fields::noteStore(Value address, Value value) {
   const bool isHandleField =
       fieldAt(address) != ir::None && program.isHandle(program.module.fields[key->id].type);
   if (traits.isHandle || isHandleField || (isObject && traits.space == Space::Unknown))
-    if (auto &places = placesOfHandles[base];
-        places.size() < MostPlaces && !llvm::is_contained(places, address))
-      places.push_back(address);
+    if (auto &places = placesOfHandles[base]; !llvm::is_contained(places, address)) {
+      if (places.size() < MostPlaces)
+        places.push_back(address);
+      else
+        values.concede("a handle is stored in too many members, and the later ones are left out");
+    }
   // A value that only moves between objects, as in a swap, says nothing new.
   if (values.kind(base) == Kind::Initial && keyOf(values[base].operand(0)) == key)
     return std::nullopt;
@@ -119,7 +123,10 @@ void Fields::noteSpace(FieldKey key, Space space) {
 }
 
 int64_t Fields::consult(FieldKey key, const Aspect &aspect) {
-  return answers.try_emplace({key, &aspect}, facts.lookup({key, &aspect})).first->second;
+  const auto [answer, isNew] = answers.try_emplace({key, &aspect}, facts.lookup({key, &aspect}));
+  if (isNew && answer->second != (key.isGlobal ? aspect.ofUnsetGlobal : aspect.ofUnsetField))
+    values.concede("a field is taken to keep what every visible store agrees on");
+  return answer->second;
 }
 
 Space Fields::spaceIn(Value address, Value pointer) {

@@ -99,6 +99,8 @@ Value Interpreter::globalAddress(ir::GlobalId id) {
         {.calleeId = global.initializer, .callee = &context.program.function(global.initializer)},
         std::move(blank), context.steps + InitializerBudget);
     context.detachedSince = detachedSince;
+    if (!exits)
+      context.concede("a constant's initializer spent its budget");
   }
   if (exits && !exits->empty())
     for (const Memory::Entry &object : exits->front().memory.objects())

@@ -48,11 +48,11 @@ public:
           if (isShared && !side)
             continue;
           if (merged.size() == limit)
-            context.concede("work or a resource has too many variants, and one is dropped");
+            context.concede("work or a resource has too many variants, and one is dropped", 1);
           else if (isShared)
             keep(item);
           else if (item.guard.size() >= LongestGuard)
-            context.concede("work or a resource depends on too many merges, and is dropped");
+            context.concede("work or a resource depends on too many merges, and is dropped", 1);
           else if (possible[side].holdsForAll(item.guard, mayHoldHere))
             keep(item).guard.push_back({choice(), side});
         }

@@ -158,7 +158,8 @@ void Interpreter::skipLoop(Frame &frame, ir::BlockId target, State state) {
   Loop &loop = *frame.loop;
   if (loop.summary & (CallsUnseen | CallsPointer)) {
     // Code is written for the case that its loop of waits runs at least once.
-    context.concede("a loop that may wait is taken to run at least once");
+    context.concede("a loop that may wait is taken to run at least once",
+                    context.countTracked(state));
     context.tell(&Domain::forget, state);
   } else if (loop.mayOrder()) {
     loop.skipping.emplace_back(target, std::move(state));
@@ -213,8 +214,11 @@ void Interpreter::summarize(Frame &frame, Loop &loop, llvm::ArrayRef<State> hist
   loop.counter = widening.iterations();
   for (State &state : frame.inbox[loop.head]) {
     widening.apply(state);
-    if (loop.summary & Waits || (loop.mayOrder() && loop.summary & IsTracked))
+    if (loop.summary & Waits || (loop.mayOrder() && loop.summary & IsTracked)) {
+      if (const size_t hidden = context.countTracked(state))
+        context.concede("the rest of a long loop may wait for all work", hidden);
       context.tell(&Domain::forget, state);
+    }
   }
   ++context.summaryDepth;
   for (const Loop::Pass pass : {Loop::Pass::Summary, Loop::Pass::Leave}) {

@@ -173,7 +173,8 @@ void merge(Context &context, States &states, MergePoint point) {
     std::ranges::stable_partition(merged, [](const State &state) { return !state.hasFailed; });
     // Error paths that only differ in how they got here have little more to show.
     context.hasSpentBudget |= !merged[MostStates].hasFailed;
-    context.concede("paths that cannot merge are dropped");
+    context.concede("paths that cannot merge are dropped",
+                    context.countTracked(merged[MostStates]));
     merged.truncate(MostStates);
   }
   states = std::move(merged);

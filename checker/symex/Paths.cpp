@@ -206,7 +206,8 @@ bool assumeOriginal(Context &context, State &state, Value condition, bool isTrue
     return true;
   if (state.constraints.truth(values, original) != !isTrue)
     return state.constraints.assume(values, original, isTrue);
-  context.concede("two calls that may be one condition disagree, so the path shows nothing");
+  context.concede("two calls that may be one condition disagree, so the path shows nothing",
+                  context.countTracked(state));
   ++state.disagreements;
   context.tell(&Domain::forget, state);
   return !context.has(state, Concern::ErrorPath);
@@ -281,13 +282,13 @@ std::optional<Constraints> witness(Context &context, const State &state,
     llvm::append_range(open, openedBy(context, literal));
   }
   if (!guard.empty() && restsOnGuess(context, constraints)) {
-    context.concede("a witness rests on a value that was given up");
+    context.concede("a witness rests on a value that was given up", 1);
     return std::nullopt;
   }
   const uint64_t stepLimit = context.steps + WitnessBudget;
   if (!eachHasSide(context, constraints, open, stepLimit)) {
     if (context.steps > stepLimit)
-      context.concede("the search for a witness spent its budget");
+      context.concede("the search for a witness spent its budget", 1);
     context.hasSpentBudget |= context.steps > stepLimit;
     return std::nullopt;
   }
@@ -296,7 +297,7 @@ std::optional<Constraints> witness(Context &context, const State &state,
   const uint64_t searchLimit = context.steps + SearchBudget;
   if (!haveSides(context, constraints, std::move(open), searchLimit)) {
     if (context.steps > searchLimit)
-      context.concede("the search for a witness spent its budget");
+      context.concede("the search for a witness spent its budget", 1);
     context.hasSpentBudget |= context.steps > searchLimit;
     return std::nullopt;
   }

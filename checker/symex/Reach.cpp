@@ -60,6 +60,8 @@ bool Reach::coversAddress(Value address, unsigned depth) const {
 bool Reach::containsAt(Value value, unsigned depth) const {
   constexpr unsigned LongestPath = 12;
   const Value base = values.base(value);
+  if (depth > LongestPath)
+    values.concede("an unseen callee is taken not to reach through so many pointers");
   if (base == Value{} || depth > LongestPath)
     return false;
   if (regions.contains(base.id))

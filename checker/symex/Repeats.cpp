@@ -54,6 +54,8 @@ static Value contentsAt(Context &context, const State &state, Value address,
   const Cells *cells = state.memory.find(context.values.base(address));
   if (!cells)
     return address;
+  if (cells->size() > MostCells)
+    context.concede("an unseen callee's argument is told apart by its first members only");
   for (const Cell &cell : llvm::ArrayRef(*cells).take_front(MostCells)) {
     const Value held = settle(context, state, cell.value);
     const bool isBlock = followsBlocks && context.values.traits(held).space == Space::Heap;

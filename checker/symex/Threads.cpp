@@ -60,7 +60,8 @@ States Interpreter::runThread(const Call &call, State state) {
   if (exits)
     llvm::erase_if(*exits, [](const State &exit) { return exit.isUnwinding; });
   if (!exits || thread.mayBlock || llvm::all_of(*exits, std::mem_fn(&State::hasFailed))) {
-    context.concede("a thread is too long or may block, and counts as unseen");
+    context.concede("a thread is too long or may block, and counts as unseen",
+                    context.program.operationsUnder(call.calleeId));
     applyUnseenCall(context, call, state);
     return {std::move(state)};
   }

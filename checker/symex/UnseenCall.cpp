@@ -126,6 +126,7 @@ private:
       if (!isNumber || values.kind(base) == Kind::Object || values.traits(base).isPointer)
         reach.add(argument(index), reachOf(index));
     }
+    const size_t tracked = context.countTracked(state);
     bool hasWithheld = false;
     for (const auto &domain : context.domains)
       hasWithheld |= domain->withhold(state, unseen, reach);
@@ -135,9 +136,10 @@ private:
       context.concede(
           unseen.mayEndProcess
               ? llvm::StringLiteral("an unseen callee is named like one that ends the process")
-          : unseen.mayWait ? llvm::StringLiteral("an unseen callee may wait for all work")
-                           : llvm::StringLiteral(
-                                 "an unseen callee may order, release or keep what it is given"));
+          : unseen.mayWait
+              ? llvm::StringLiteral("an unseen callee may wait for all work")
+              : llvm::StringLiteral("an unseen callee may order, release or keep what it is given"),
+          std::max<size_t>(1, tracked - std::min(tracked, context.countTracked(state))));
     changeFlags(reach);
     context.thread.maySignal = true;
     if (!call.callee || unseen.mayWait || call.callee->isImplicit ||

@@ -172,8 +172,10 @@ Value Values::addScaled(Value a, Value b, int64_t factor) {
       place->coefficient = wrappingAdd(place->coefficient, term.coefficient);
   }
   llvm::erase_if(merged, [](Term term) { return term.coefficient == 0; });
-  if (merged.size() > MostTerms)
+  if (merged.size() > MostTerms) {
+    concede("a sum has too many terms, and is given up");
     return atom(Kind::Apply, factor, {a, b}, Vague);
+  }
   return sum(wrappingAdd(constantPart(a), wrappingMultiply(constantPart(b), factor)), merged);
 }
 
@@ -186,8 +188,10 @@ Value Values::multiplyAtoms(Value a, Value b) {
       for (const Term &term : nodes[side.id].terms)
         factors.push_back(term.value);
   }
-  if (factors.size() > MostFactors)
+  if (factors.size() > MostFactors) {
+    concede("a product has too many factors, and is kept opaque");
     return named(Kind::Apply, "*", {a, b});
+  }
   llvm::sort(factors);
   return atom(Kind::Product, 0, factors);
 }
@@ -199,8 +203,10 @@ Value Values::multiply(Value a, Value b) {
     return scale(a, *factor);
   const auto left = terms(a);
   const auto right = terms(b);
-  if (left.size() * right.size() > MostTerms / 2)
+  if (left.size() * right.size() > MostTerms / 2) {
+    concede("a product has too many terms, and is kept opaque");
     return named(Kind::Apply, "*", {std::min(a, b), std::max(a, b)});
+  }
   Value product = scale(b, constantPart(a));
   for (const Term &x : left) {
     product = addScaled(product, x.value, wrappingMultiply(x.coefficient, constantPart(b)));
@@ -466,8 +472,10 @@ Value Values::rewrite(Value value, llvm::function_ref<bool(const Node &)> enter,
     const Node &node = nodes[current.id];
     if (!enter(node))
       return current;
-    if (depth > DeepestRewrite)
+    if (depth > DeepestRewrite) {
+      concede("a value is nested too deeply, and is given up");
       return blurred();
+    }
     if (auto known = done.find(current.id); known != done.end())
       return known->second;
     Value result = current;
@@ -501,6 +509,8 @@ std::optional<Value> Values::findAtom(Value value,
       for (const Term &term : nodes[current.id].terms)
         queue.push_back(term.value);
   }
+  if (queue.size() > MostVisited)
+    concede("a value is too large to search in full");
   return newest;
 }
 

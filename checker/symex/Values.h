@@ -15,6 +15,7 @@
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Allocator.h>
 
 #include <array>
@@ -147,6 +148,9 @@ struct Address {
 class Values {
 public:
   Values();
+
+  /// Context::concede, for values and for the constraints and fields that are built on them.
+  std::function<void(llvm::StringLiteral)> concede = [](llvm::StringLiteral) {};
 
   const Node &operator[](Value value) const { return nodes[value.id]; }
   Kind kind(Value value) const { return nodes[value.id].kind; }

@@ -3,6 +3,7 @@
 #include "checks/common/RaceWording.h"
 
 #include "checks/common/Naming.h"
+#include "checks/drawing/Drawing.h"
 
 namespace streamtidy {
 namespace {
@@ -128,6 +129,7 @@ void explainRace(FindingBuilder &builder, const engine::Context &context,
                  const engine::Race &race) {
   const RaceNames names(context, race);
   const std::string use = noun(race.earlier.mode).str();
+  builder.draw(drawRace(context, race));
   builder.noteMain("it is " + pastParticiple(race.later.mode) + " here" +
                    byCall(context, race.later.site));
   if (race.later.capturedAt.isValid())

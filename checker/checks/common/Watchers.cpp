@@ -4,6 +4,7 @@
 
 #include "checks/common/Duplicates.h"
 #include "checks/coverage/Census.h"
+#include "cuda/order/History.h"
 
 namespace streamtidy {
 
@@ -19,6 +20,8 @@ llvm::ArrayRef<const Check *> registeredChecks() {
 void Watchers::attend(engine::Context &context, engine::RunId run, uint8_t topics) {
   reports.erase(run);
   Report &report = reports.try_emplace(run, Report{source}).first->second;
+  if (census)
+    context.add<engine::History>();
   for (const Check *check : registeredChecks())
     if (check->watch && (topics & check->topic))
       check->watch(context, report);

@@ -3,6 +3,7 @@
 #include "checks/common/Wording.h"
 
 #include "checks/common/Naming.h"
+#include "checks/drawing/Drawing.h"
 
 namespace streamtidy {
 
@@ -34,7 +35,7 @@ FindingBuilder::FindingBuilder(const engine::Context &context, llvm::StringRef c
   finding.function = context.functionAt(anchorSite.frame).name;
 }
 
-Site FindingBuilder::visible(Site site) const {
+Site visibleSite(const engine::Context &context, Site site) {
   while (true) {
     const ir::Function &function = context.functionAt(site.frame);
     const Site call = context.invocations[site.frame].call;
@@ -76,6 +77,7 @@ void FindingBuilder::noteOperation(Site site, const llvm::Twine &message) {
       note(call, isFolded ? "" : "through this call to " + name).isOperation = true;
   }
   note(site, message).isOperation = true;
+  operations.push_back(site);
 }
 
 void FindingBuilder::noteMain(const llvm::Twine &message) {
@@ -92,6 +94,8 @@ void FindingBuilder::noteAtEntry(const llvm::Twine &message) {
 
 Finding FindingBuilder::finish(const llvm::Twine &message) {
   finding.message = message.str();
+  if (finding.diagram.steps.empty())
+    finding.diagram = drawOperations(context, mainSite, operations, anchorSite.frame);
   if (const auto &assumption = engine::Machine::of(context).assumption)
     finding.notes.insert(
         finding.notes.begin(),

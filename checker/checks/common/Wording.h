@@ -13,6 +13,9 @@ std::string quoted(llvm::StringRef name);
 /// The innermost invocation that holds both.
 engine::FrameId commonFrame(const engine::Context &context, engine::FrameId a, engine::FrameId b);
 
+/// The site, or the nearest call to it in the user's code.
+engine::Site visibleSite(const engine::Context &context, engine::Site site);
+
 /// Builds a finding about two things that happen on one path. The warning stands at the main one,
 /// or the call that leads to it, in the innermost invocation that holds both: the fix goes there.
 class FindingBuilder {
@@ -33,14 +36,16 @@ public:
   /// A note at the name of the function that the run began with.
   void noteAtEntry(const llvm::Twine &message);
   Finding finish(const llvm::Twine &message);
+  /// In place of the usual drawing, which only shows where the operations ran.
+  void draw(Diagram diagram) { finding.diagram = std::move(diagram); }
 
 private:
-  /// The site, or the nearest call to it in the user's code.
-  engine::Site visible(engine::Site site) const;
+  engine::Site visible(engine::Site site) const { return visibleSite(context, site); }
 
   const engine::Context &context;
   engine::Site mainSite;
   engine::Site anchorSite;
+  llvm::SmallVector<engine::Site, 2> operations;
   Finding finding;
 };
 

@@ -6,6 +6,7 @@
 #include "analysis/Interface.h"
 #include "checks/Check.h"
 #include "checks/common/RaceWording.h"
+#include "checks/drawing/Drawing.h"
 #include "checks/fixes/PassStream.h"
 #include "cuda/capture/Captures.h"
 #include "cuda/contract/Contract.h"
@@ -233,6 +234,7 @@ private:
                             "the work is enqueued here by " + describeCall(context, use.site));
     const std::string memory =
         use.mode == engine::Mode::None ? "its memory" : describeBuffer(context, use, 0);
+    builder.draw(drawContract(context, use, overtakesEarlierWork));
     builder.noteAtEntry(overtakesEarlierWork ? "a caller that is still using " + memory + " on " +
                                                    stream + " is not waited for"
                                              : "a caller that goes on to use " + memory + " on " +

@@ -124,7 +124,7 @@ private:
   }
 
   void runRoutine(ir::FunctionId id) {
-    if (!budget.allows(program.function(id)))
+    if (!budget.allows(program, id))
       return;
     const CopyRunner &runner = runners.try_emplace(id, program, source, id).first->second;
     budget.charge(runner.engineContext().steps);

@@ -7,6 +7,7 @@
 
 #include "analysis/Interface.h"
 #include "checks/common/RaceWording.h"
+#include "checks/drawing/Drawing.h"
 #include "cuda/capture/Captures.h"
 #include "cuda/contract/Contract.h"
 #include "cuda/effects/Operands.h"
@@ -189,6 +190,7 @@ private:
     const std::string side = describeStream(context, use, 0);
     FindingBuilder builder(context, SideWorkName, use.site, 0);
     builder.noteMain("it is " + verb + " here by " + describeCall(context, use.site));
+    builder.draw(drawContract(context, use, true));
     builder.noteAtEntry("a caller that is still using " + buffer + " on " + contract.streamName() +
                         " is not waited for");
     builder.note(builder.anchor(), "record an event on " + contract.streamName() + ", and make " +
@@ -208,6 +210,7 @@ private:
                            0);
     builder.noteOperation(use.site, "the " + noun(use.mode) + " is enqueued here by " +
                                         describeCall(context, use.site));
+    builder.draw(drawContract(context, use, false));
     builder.noteAtEntry("a caller that goes on to use " + buffer + " on " + callers +
                         " does not wait for it");
     builder.note(builder.anchor(), contract.streamName().empty()

@@ -424,7 +424,7 @@ private:
       // A large caller that only passes through adds cost and no knowledge.
       if (!informed.contains(id) && setting.isLarge[id])
         continue;
-      if (!budget.allows(function))
+      if (!budget.allows(setting.program, id))
         return;
       if (!runner || producers)
         runner.emplace(setting, scenario);

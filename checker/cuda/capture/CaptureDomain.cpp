@@ -113,7 +113,7 @@ bool CaptureDomain::withhold(State &state, const Unseen &unseen, const Reach &re
   if (!captures.isActive() ||
       !(mayEnd || context.program.isNamed(unqualified(call.name), "capture")))
     return false;
-  context.concede("an unseen callee may end the capture");
+  context.concede("an unseen callee may end the capture", 1);
   captures.doubt();
   return true;
 }

@@ -55,7 +55,7 @@ void ModelledCall::endNode() {
   GraphContents contents = captures.end(operation()).value_or(GraphContents{});
   if (const GraphContents *before = contentsOf(value(Key::Graph))) {
     if (before->work.size() >= MostNodeTouches) {
-      context.concede("a graph has too many nodes, and the later ones are left out");
+      context.concede("a graph has too many nodes, and the later ones are left out", 1);
       contents.work.clear();
     }
     contents.work.insert(contents.work.begin(), before->work.begin(), before->work.end());

@@ -283,7 +283,8 @@ void ModelledCall::copyBatch() {
   const bool isInStreamOrder = operands.holds(effect, Key::Always);
   std::vector<Touch> touches;
   if (count > MostBatchEntries)
-    context.concede("a batch has too many copies, and the later ones are left out");
+    context.concede("a batch has too many copies, and the later ones are left out",
+                    count - MostBatchEntries);
   for (int64_t index = 0; index < std::min(count, MostBatchEntries); ++index) {
     const auto entry = [&](Key key) {
       return storage.load(values.add(value(key), index * WordSize));

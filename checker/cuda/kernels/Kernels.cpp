@@ -77,11 +77,13 @@ void record(Context &context, const Constraints &constraints, Site site, Value a
     ++similar;
   }
   // A loop's last iteration stands for the rest, so the newest footprint matters most.
-  if (similar >= MostFootprints)
+  if (similar >= MostFootprints) {
+    context.concede("a kernel uses one buffer in too many ways, and one is dropped", 1);
     recording.touches.erase(
         std::prev(llvm::find_if(llvm::reverse(recording.touches), [&](const Touch &known) {
                     return known.footprint.buffer == touch.footprint.buffer && known.mode == mode;
                   }).base()));
+  }
   recording.touches.push_back(std::move(touch));
 }
 
@@ -329,7 +331,9 @@ void enqueueKernel(Interpreter &interpreter, State &state, const Launch &launch)
   }
   const bool isInView = hasBody || (kernel && kernel->isOmitted);
   if (!isInView)
-    context.concede("an unseen kernel's accesses are taken from its signature");
+    context.concede("an unseen kernel's accesses are taken from its signature", 1);
+  else if (!hasBody)
+    context.concede("a file has too many kernel instances, and this one has no body", 1);
   if (!isComplete)
     addTouchesBySignature(context, state, launch, kernel, isInView, recording.touches);
   if (!isInView)

@@ -193,7 +193,7 @@ void Streams::check(const Use &use) {
     // An offset that no iteration advanced belongs to work of no size.
     if (access.use->site.instruction == use.site.instruction && path->find(skippedSum(values)))
       continue;
-    notify(context, &Listener::onRace, Race{*access.use, use, access.nearMiss});
+    notify(context, &Listener::onRace, Race{*access.use, use, access.nearMiss, &state});
     // One missing wait gives one warning: go on as if it were there.
     const Value culprit = *access.use->stream;
     if (use.stream) {
@@ -222,7 +222,7 @@ void Streams::add(const Use &use) {
       ++position;
       return position > limit / 2 && position <= limit * 3 / 4;
     });
-    context.concede("too much work is pending, and some is forgotten");
+    context.concede("too much work is pending, and some is forgotten", limit / 4);
     context.hasSpentBudget = true;
   };
   thinOut(MostPendingPerBuffer, [&](const Access &access) {
@@ -314,7 +314,7 @@ void Streams::noteFreed(const Operation &operation, const Touch &touch) {
   if (state.hasFailed || values.is(buffer, Vague) || Captures(context, state).isActive())
     return;
   if (order.freed.size() >= MostFreed) {
-    context.concede("an old free is forgotten");
+    context.concede("an old free is forgotten", 1);
     order.freed.erase(order.freed.begin());
   }
   order.freed.push_back({&makeUse(operation, touch)});

@@ -121,7 +121,8 @@ void OrderDomain::leaveLoop(State &state, Value, uint64_t start, bool isTied) {
     });
   }
   if (state.of<Order>().pending.size() < before)
-    context.concede("a loop of waits is taken to be long enough");
+    context.concede("a loop of waits is taken to be long enough",
+                    before - state.of<Order>().pending.size());
 }
 
 /// A loop over handles is empty when there are none, and then has no work to wait for. A loop that

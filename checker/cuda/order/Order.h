@@ -30,6 +30,9 @@ public:
   std::vector<std::pair<Value, uint64_t>> awaited;
 
   bool has(const State &state, Concern concern) const override;
+  size_t countTracked(const State &state) const override {
+    return state.of<Order>().pending.size();
+  }
   bool canMerge(const State &a, const State &b) const override;
   void merge(Join &join, State &mine, const State &theirs) override;
   void split(State &state) override;

@@ -175,6 +175,7 @@ void Streams::link(Value from, Value to, bool isCaptured) {
 }
 
 void Streams::record(const Operation &operation, Value event) {
+  notify(context, &Listener::onRecord, state, operation, event);
   const Value stream = *operation.stream;
   joinImplicitly(stream);
   // A captured record does not run now, so the event goes on following what it did.
@@ -188,6 +189,7 @@ void Streams::record(const Operation &operation, Value event) {
 }
 
 void Streams::wait(const Operation &operation, Value event) {
+  notify(context, &Listener::onWait, state, operation, event);
   const Value stream = *operation.stream;
   joinImplicitly(stream);
   link(event, stream, Captures(context, state).holding(stream));
@@ -232,6 +234,7 @@ void Streams::dropFollowedBy(Value timeline) {
 }
 
 void Streams::hostWait(Site site, Value timeline) {
+  notify(context, &Listener::onWait, state, Operation{context.running}, timeline);
   // An idle blocking stream does not wait for the legacy stream; the reverse does hold.
   if (isLegacy(timeline))
     joinImplicitly(timeline);
@@ -256,6 +259,7 @@ void Streams::hostWaitUnpromised(Value stream) {
 }
 
 void Streams::hostWaitForDevice(bool isEveryDevice) {
+  notify(context, &Listener::onWait, state, Operation{context.running}, std::nullopt);
   const std::optional<Value> device = isEveryDevice ? std::nullopt : std::optional(currentDevice());
   llvm::erase_if(order.pending, [&](const Access &access) {
     return !access.use->capture && llvm::any_of(access.followers, [&](Value follower) {

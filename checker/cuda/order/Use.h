@@ -111,6 +111,7 @@ struct Race {
   const Use &earlier;
   const Use &later;
   NearMiss nearMiss;
+  const State *state = nullptr; ///< At the later use.
 };
 
 } // namespace streamtidy::engine

@@ -51,7 +51,7 @@ void ResourceDomain::acquire(State &state, Resource resource) {
   if (context.summaryDepth > 0)
     return;
   if (held(state).size() >= MostHeld) {
-    context.concede("too many resources are held, and the oldest is forgotten");
+    context.concede("too many resources are held, and the oldest is forgotten", 1);
     held(state).erase(held(state).begin());
   }
   held(state).push_back(std::move(resource));

@@ -77,6 +77,9 @@ public:
   Fate fateOf(const Resource &resource) const { return fates.lookup(resource.handle.id); }
 
   bool has(const State &state, Concern concern) const override;
+  size_t countTracked(const State &state) const override {
+    return state.of<HeldResources>().all.size();
+  }
   void merge(Join &join, State &mine, const State &theirs) override;
   void split(State &state) override;
   void assume(State &state, Value condition, std::optional<Value> status) override;

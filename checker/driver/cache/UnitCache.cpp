@@ -2,6 +2,7 @@
 
 #include "driver/cache/UnitCache.h"
 
+#include "frontend/ThirdParty.h"
 #include "ir/Serialization.h"
 
 #include <llvm/ADT/StringSet.h>
@@ -57,6 +58,8 @@ struct Relocation {
   void apply(AnalysisResult &analysis) const {
     for (Finding &finding : analysis.findings)
       apply(finding);
+    for (Concession &concession : analysis.statistics.concessions)
+      apply(concession.position.file);
     for (StreamOperation &operation : analysis.operations)
       apply(operation.position.file);
     for (Wait &wait : analysis.waits) {
@@ -67,7 +70,7 @@ struct Relocation {
   }
 };
 
-Inputs sourcesOf(const Parsed &parsed) {
+Inputs sourcesOf(const Parsed &parsed, llvm::StringRef root) {
   llvm::StringSet<> paths;
   llvm::StringSet<> names;
   for (const ir::File &file : parsed.module.files)
@@ -80,6 +83,11 @@ Inputs sourcesOf(const Parsed &parsed) {
     if (state > Present && names.contains(llvm::sys::path::filename(opened)))
       if (std::string path = absolutePath(opened); paths.contains(path))
         sources.emplace(std::move(path), state);
+  // Also the project's headers that hold no code, to tell them from those that were not included.
+  for (const auto &[opened, state] : parsed.inputs)
+    if (state > Present && opened.starts_with(root) &&
+        !frontend::isThirdParty(opened, root.str() + "/."))
+      sources.emplace(absolutePath(opened), state);
   return sources;
 }
 
@@ -122,7 +130,7 @@ std::optional<ir::Module> UnitCache::loadModule(const Entry &entry) const {
 }
 
 UnitCache::Entry UnitCache::save(const Unit &unit, const Parsed &parsed, bool mustKeepModule) {
-  Entry entry{"", root, parsed.incomplete, packInputs(sourcesOf(parsed), root)};
+  Entry entry{"", root, parsed.incomplete, packInputs(sourcesOf(parsed, root), root)};
   auto mainFile = parsed.inputs.find(unit.file);
   if ((!store.isEnabled() && !mustKeepModule) || mainFile == parsed.inputs.end())
     return entry;

@@ -70,7 +70,8 @@ struct CommandLine {
   cl::opt<Format> format{"format", desc("Format of standard output"), cl::cat(output),
                          cl::values(clEnumValN(Format::Text, "text", "as clang-tidy (default)"),
                                     clEnumValN(Format::Sarif, "sarif", "SARIF 2.1.0"),
-                                    clEnumValN(Format::GitLab, "gitlab", "GitLab Code Quality"))};
+                                    clEnumValN(Format::GitLab, "gitlab", "GitLab Code Quality"),
+                                    clEnumValN(Format::Html, "html", "one page, with drawings"))};
   Text baseline{"baseline", value_desc("file"), desc("Hide the findings listed in this file"),
                 cl::cat(output)};
   Text writeBaseline{"write-baseline", value_desc("file"),

@@ -6,7 +6,7 @@
 
 namespace streamtidy::driver {
 
-enum class Format { Text, Sarif, GitLab };
+enum class Format { Text, Sarif, GitLab, Html };
 
 struct Shard {
   unsigned index = 1;

@@ -4,12 +4,14 @@
 
 #include "driver/Embedded.h"
 #include "driver/cli/Outputs.h"
+#include "driver/cli/Statistics.h"
 #include "frontend/ThirdParty.h"
 #include "report/Coverage.h"
 #include "report/Fixes.h"
 #include "report/GitLab.h"
 #include "report/Sarif.h"
 #include "report/Text.h"
+#include "report/html/Page.h"
 
 #include <llvm/Support/WithColor.h>
 
@@ -44,13 +46,14 @@ public:
            " changed during the run, so its findings may be out of date and have no fixes");
     printUnfittedModels();
     bool hasModelErrors = printModelErrors();
+    printUnreadHeaders(plan, execution, options);
     printIncomplete(report, !options.allowIncomplete, llvm::errs());
     if (options.stats)
-      printStatistics(execution, llvm::errs());
+      printStatistics(plan, execution, llvm::errs());
     if (!options.quiet && !options.dumpIr) {
       if (!execution.outcomes.empty())
         llvm::errs() << "streamtidy: " << coverage.summary() << '\n';
-      printSummary(plan, execution, report, hidden, llvm::errs());
+      llvm::errs() << "streamtidy: " << summarize(plan, execution, report, hidden) << '\n';
     }
     if (hasModelErrors || (!report.incomplete.empty() && !options.allowIncomplete))
       return ExitStatus::Failure;
@@ -157,6 +160,10 @@ private:
       report::writeSarif(report, describeTool(), sources, os);
     else if (options.format == Format::GitLab)
       report::writeGitLab(report, sources, os);
+    else if (options.format == Format::Html)
+      report::writeHtml(report, describeTool(),
+                        {summarize(plan, execution, report, hidden), coverage.counts()}, sources,
+                        os);
     else
       report::writeText(report, sources, os);
     // A machine-readable format has standard output to itself.

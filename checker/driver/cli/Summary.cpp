@@ -2,67 +2,16 @@
 
 #include "driver/cli/Summary.h"
 
+#include "driver/cli/Statistics.h"
 #include "report/Text.h"
 
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/WithColor.h>
 
 namespace streamtidy::driver {
 namespace {
-
-using Counts = std::map<std::string, uint64_t>;
-
-void addCounts(Counts &total, const Counts &more) {
-  for (const auto &[name, count] : more)
-    total[name] += count;
-}
-
-std::vector<std::pair<std::string, uint64_t>> rank(const Counts &counts) {
-  std::vector<std::pair<std::string, uint64_t>> ranked(counts.begin(), counts.end());
-  llvm::stable_sort(ranked, [](const auto &a, const auto &b) { return a.second > b.second; });
-  return ranked;
-}
-
-void printConcessions(const Execution &execution, llvm::raw_ostream &os) {
-  constexpr size_t PlacesShown = 3;
-  Counts reasons;
-  std::map<std::string, Counts> places;
-  for (const Outcome &outcome : execution.outcomes) {
-    for (const auto &[reason, counts] : outcome.analysis.statistics.concessions) {
-      addCounts(places[reason], counts);
-      for (const uint64_t count : llvm::make_second_range(counts))
-        reasons[reason] += count;
-    }
-  }
-  if (!reasons.empty())
-    os << "Guesses and limits, with their most frequent places:\n";
-  for (const auto &[reason, total] : rank(reasons)) {
-    os << llvm::formatv("{0,8}  {1}\n", total, reason);
-    const auto ranked = rank(places[reason]);
-    for (const auto &[place, count] : llvm::ArrayRef(ranked).take_front(PlacesShown))
-      os << llvm::formatv("{0,16}  {1}\n", count, place);
-  }
-}
-
-void printRanking(llvm::StringRef title, const Counts &counts, llvm::raw_ostream &os) {
-  constexpr size_t MaxShown = 40;
-  if (counts.empty())
-    return;
-  const auto ranked = rank(counts);
-  os << title << ":\n";
-  for (const auto &[name, count] : llvm::ArrayRef(ranked).take_front(MaxShown))
-    os << llvm::formatv("{0,8}  {1}\n", count, name);
-  if (ranked.size() > MaxShown)
-    os << "          and " << ranked.size() - MaxShown << " more\n";
-}
-
-Counts spentBudgets(const Execution &execution) {
-  Counts counts;
-  for (const Outcome &outcome : execution.outcomes)
-    for (const std::string &function : outcome.analysis.statistics.spentBudgets)
-      ++counts[function];
-  return counts;
-}
 
 /// `a.cu`, or `a.cu and 2 more files`.
 std::string nameFirst(const std::set<std::string> &files, const std::string &root) {
@@ -90,6 +39,22 @@ void printOmissions(const Plan &plan, const Translator &translator, const Option
         << '\n';
 }
 
+void printUnreadHeaders(const Plan &plan, const Execution &execution, const Options &options) {
+  if (options.shard.count > 1 || plan.tasks.empty())
+    return;
+  for (const std::string &file : plan.files) {
+    const auto isFile = [&](const std::string &source) {
+      return llvm::sys::path::filename(source) == llvm::sys::path::filename(file) &&
+             llvm::sys::fs::equivalent(source, file);
+    };
+    if (isHeaderFile(file) && file.starts_with(plan.root) &&
+        llvm::none_of(plan.tasks, [&](const Task &task) { return task.unit.file == file; }) &&
+        llvm::none_of(llvm::make_first_range(execution.sources), isFile))
+      warn(report::relativePath(file, plan.root) +
+           " was not analysed: with its flags, the source that names it does not include it");
+  }
+}
+
 void printIncomplete(const report::Report &report, bool isError, llvm::raw_ostream &os) {
   std::map<std::string, Strings> filesByReason;
   for (const report::Incomplete &incomplete : report.incomplete)
@@ -110,15 +75,20 @@ void printIncomplete(const report::Report &report, bool isError, llvm::raw_ostre
   }
 }
 
-void printSummary(const Plan &plan, const Execution &execution, const report::Report &report,
-                  const Hidden &hidden, llvm::raw_ostream &os) {
+static size_t countFiles(const Plan &plan) {
   std::set<llvm::StringRef> files;
   for (const Task &task : plan.tasks)
     files.insert(task.unit.file);
   for (const report::Incomplete &incomplete : plan.unreadable)
     files.insert(incomplete.file);
-  os << "streamtidy: " << countOf(report.results.size(), "finding") << " in "
-     << countOf(files.size(), "file");
+  return files.size();
+}
+
+std::string summarize(const Plan &plan, const Execution &execution, const report::Report &report,
+                      const Hidden &hidden) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  os << countOf(report.results.size(), "finding") << " in " << countOf(countFiles(plan), "file");
 
   auto mention = [&](size_t count, llvm::StringRef what) {
     if (count > 0)
@@ -133,29 +103,7 @@ void printSummary(const Plan &plan, const Execution &execution, const report::Re
   mention(report.incomplete.size(), "not fully analysed");
   if (size_t count = spentBudgets(execution).size())
     os << "; " << countOf(count, "function") << " explored only in part (see --stats)";
-  os << '\n';
-}
-
-void printStatistics(const Execution &execution, llvm::raw_ostream &os) {
-  Statistics total;
-  Counts unknownConstructs;
-  for (const Outcome &outcome : execution.outcomes) {
-    total.entryPoints += outcome.analysis.statistics.entryPoints;
-    total.steps += outcome.analysis.statistics.steps;
-    addCounts(total.withholdingCallees, outcome.analysis.statistics.withholdingCallees);
-    addCounts(unknownConstructs, outcome.unknownConstructs);
-  }
-  os << "Units: " << execution.cachedOutcomes << " cached, " << execution.storedModules
-     << " from stored IR, " << execution.parsed << " parsed (" << execution.parsedFromSharedHeaders
-     << " from shared headers, " << execution.headersPrecompiled << " precompiled)\n"
-     << "Analysis: " << countOf(total.entryPoints, "entry point") << ", "
-     << countOf(total.steps, "step") << '\n';
-  if (execution.programs > 0)
-    os << "Linked into " << countOf(execution.programs, "program") << '\n';
-  printRanking("Entry points that spent their budget", spentBudgets(execution), os);
-  printRanking("Unseen callees that may have hidden findings", total.withholdingCallees, os);
-  printRanking("Constructs treated as unknown", unknownConstructs, os);
-  printConcessions(execution, os);
+  return text;
 }
 
 } // namespace streamtidy::driver

@@ -17,15 +17,19 @@ inline auto members(Note &x) {
   return std::tie(x.position, x.message, x.isOperation, x.fix, x.isAssumption);
 }
 inline auto members(Diagram::Step &x) {
-  return std::tie(x.kind, x.lane, x.position, x.label, x.access);
+  return std::tie(x.kind, x.lane, x.position, x.label, x.detail, x.isKey);
 }
 inline auto members(Diagram::Edge &x) { return std::tie(x.from, x.to, x.isMissing); }
 inline auto members(Diagram &x) { return std::tie(x.lanes, x.steps, x.edges); }
 inline auto members(Finding &x) {
   return std::tie(x.check, x.position, x.message, x.function, x.notes, x.fix, x.diagram);
 }
+inline auto members(Concession &x) {
+  return std::tie(x.reason, x.position, x.function, x.times, x.hidden);
+}
 inline auto members(Statistics &x) {
-  return std::tie(x.entryPoints, x.steps, x.spentBudgets, x.withholdingCallees, x.concessions);
+  return std::tie(x.entryPoints, x.steps, x.spentBudgets, x.withholdingCallees, x.modelSketches,
+                  x.concessions);
 }
 inline auto members(StreamOperation &x) { return std::tie(x.position, x.isFollowed); }
 inline auto members(Wait &x) { return std::tie(x.position, x.callee, x.verdict, x.finding); }
