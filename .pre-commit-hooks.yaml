@@ -2,7 +2,7 @@
 
 - id: streamtidy
   name: streamtidy
-  description: Finds stream-ordering bugs in CUDA host code. Builds itself, which needs LLVM 22.
+  description: Finds stream-ordering bugs in CUDA host code. Installs itself.
   language: python
   entry: streamtidy --warnings-as-errors=stream-* --allow-incomplete --quiet
   files: \.(c|cc|cpp|cxx|cu|cuh|h|hh|hpp|hxx)$

@@ -2,23 +2,30 @@
 
 PRESET ?= default
 BUILD := $(if $(filter default,$(PRESET)),build,build-$(PRESET))
-# .venv/cuda exists only on a machine that has no CUDA toolkit.
-export PATH := $(CURDIR)/.venv/bin:$(PATH):$(CURDIR)/.venv/cuda/bin
+CLANG_TIDY ?= clang-tidy
+# .toolchain exists only where LLVM comes from conda-forge, and .venv/cuda where there is no toolkit.
+export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/.toolchain/tools:$(PATH):$(CURDIR)/.venv/cuda/bin
+# With its default shell, make would look for programs on the PATH that it was started with.
+SHELL := bash
 
-.PHONY: all demo test lint format wheel clean configure
+.PHONY: all demo check test lint format wheel plugin test-plugin clean configure
 .NOTPARALLEL:
 
 all: configure
 	cmake --build $(BUILD)
 
 configure:
-	@scripts/setup.sh $(if $(filter test lint format wheel,$(MAKECMDGOALS)),test,build)
-	cmake --preset $(PRESET) -DPython_EXECUTABLE="$$(command -v python3)"
+	@scripts/setup.sh $(if $(filter check test lint format test-plugin,$(MAKECMDGOALS)),test,build)
+	cmake --preset $(PRESET) -DPython_EXECUTABLE="$$(command -v python3)" \
+	  -DCMAKE_PREFIX_PATH="$(CURDIR)/.toolchain"
 
 demo: configure
 	cmake --build $(BUILD) --target streamtidy-tools
 	cmake -S examples -B $(BUILD)/examples -G Ninja -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
 	$(BUILD)/bin/streamtidy -p $(BUILD)/examples
+
+check: all
+	python3 scripts/run_tests.py $(BUILD) --quick $(if $(BASE),--base=$(BASE))
 
 test: all
 	python3 scripts/run_tests.py $(BUILD)
@@ -29,8 +36,16 @@ lint: all
 format: configure
 	python3 scripts/run_tests.py $(BUILD) --only format
 
-wheel: configure
-	python3 -m pip wheel --no-deps --wheel-dir dist .
+wheel:
+	scripts/build_wheel.sh
+
+plugin:
+	@scripts/build_plugin.sh $(CLANG_TIDY)
+
+test-plugin: configure
+	cmake --build $(BUILD) --target streamtidy-tools
+	plugin=$$(scripts/build_plugin.sh $(CLANG_TIDY)) && \
+	  python3 scripts/compare_plugin.py $(BUILD) $(CLANG_TIDY) "$$plugin"
 
 clean:
-	rm -rf $(BUILD) dist
+	rm -rf $(BUILD) build-wheel build-plugin-* dist

@@ -15,7 +15,7 @@ inputs:
     description: Where to write the SARIF report.
     default: streamtidy.sarif
   wheel:
-    description: The path or URL of a streamtidy wheel. Without one, the action builds its own source.
+    description: The path or URL of a streamtidy wheel. Without one, it takes its release's, or builds one.
     default: ""
 
 outputs:
@@ -39,6 +39,7 @@ runs:
         ARGUMENTS: ${{ inputs.arguments }}
         SARIF_FILE: ${{ inputs.sarif-file }}
         WHEEL: ${{ inputs.wheel }}
+        STREAMTIDY_REPOSITORY: ${{ github.server_url }}/${{ github.action_repository || github.repository }}
       run: '"$GITHUB_ACTION_PATH/scripts/action.sh"'
     # actions/cache by itself would save nothing after a finding has failed the job.
     - if: ${{ !cancelled() && steps.restore.outputs.cache-hit != 'true' }}

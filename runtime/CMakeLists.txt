@@ -1,7 +1,7 @@
 # The runtime library. Builds alone, without LLVM, or as a part of the whole project.
 
 cmake_minimum_required(VERSION 3.25)
-project(streamtidy_rt VERSION 0.1.0 LANGUAGES CXX)
+project(streamtidy_rt VERSION 0.2.0 LANGUAGES CXX)
 
 # A project that adds this folder gets the library and the simulator only.
 if(PROJECT_IS_TOP_LEVEL OR CMAKE_PROJECT_NAME STREQUAL "streamtidy")

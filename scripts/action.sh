@@ -22,14 +22,15 @@ mapfile -d '' arguments <"$scratch/arguments"
 
 python3 -m venv "$scratch/venv"
 if [[ -z $WHEEL ]]; then
-  version=$(cd "$source" && find checker cmake docs/checks CMakeLists.txt pyproject.toml -type f \
-    -print0 | sort -z | xargs -0 sha256sum | sha256sum | cut -c1-16)
-  if ! compgen -G "$kept/wheels/$version/*.whl" >/dev/null; then
-    "$source/scripts/setup.sh" compiler
+  wheels=$kept/wheels/$(python3 "$source/scripts/prebuilt.py" digest)
+  if ! compgen -G "$wheels/*.whl" >/dev/null; then
     rm -rf "$kept/wheels"
-    "$scratch/venv/bin/pip" wheel --quiet --no-deps --wheel-dir "$kept/wheels/$version" "$source"
+    if ! python3 "$source/scripts/prebuilt.py" fetch "$wheels"; then
+      "$source/scripts/setup.sh" compiler
+      "$scratch/venv/bin/pip" wheel --quiet --no-deps --wheel-dir "$wheels" "$source"
+    fi
   fi
-  WHEEL=$(echo "$kept/wheels/$version"/*.whl)
+  WHEEL=$(echo "$wheels"/*.whl)
 fi
 "$scratch/venv/bin/pip" install --quiet "$WHEEL"
 

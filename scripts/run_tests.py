@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -9,18 +10,23 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from json import loads
 from pathlib import Path
 from xml.etree import ElementTree
 
+import changes
+import tidy
+
 ROOT = Path(__file__).resolve().parent.parent
-LIT = "/usr/lib/llvm-22/bin/lit"
+HAS_CONDA_TOOLCHAIN = (ROOT / ".toolchain").is_dir()
+LIT = shutil.which("lit", path=f"{ROOT}/.toolchain/tools:/usr/lib/llvm-22/bin") or "lit"
 JOBS = len(os.sched_getaffinity(0))
 HARNESS = "test/validation/harness/"
 VALIDATE = "test/validation/validate/"
 
 Tally = Counter[str]
 Command = Sequence[str | Path]
+# The paths that a quick run is for, or None in a full one.
+Changed = list[str] | None
 
 
 def sources(*patterns: str) -> list[str]:
@@ -69,32 +75,51 @@ def run_linters(commands: list[Command]) -> Tally:
         return Counter("passed" if ok else "failed" for ok in pool.map(run_quietly, commands))
 
 
-def lit(build: Path) -> Tally:
-    return run_suite(lambda report: [LIT, "-sv", f"--xunit-xml-output={report}", build / "test"])
+def lit(build: Path, changed: Changed = None) -> Tally:
+    names = [""] if changed is None else changes.lit_tests(changed)
+    tests = [build / "test" / name for name in names]
+    return run_suite(lambda report: [LIT, "-sv", f"--xunit-xml-output={report}", *tests])
 
 
-def ctest(build: Path) -> Tally:
+def ctest(build: Path, changed: Changed = None) -> Tally:
     options = ["--output-on-failure", "--progress", f"-j{JOBS}", "--test-dir", str(build)]
+    if changed is not None and not any(path.startswith("runtime/") for path in changed):
+        options += ["--exclude-regex", "^runtime[.]"]
     return run_suite(lambda report: ["ctest", *options, "--output-junit", report])
 
 
-def sanitize(build: Path) -> Tally:
+def sanitize(build: Path, _: Changed = None) -> Tally:
     """The runtime's tests on the simulator, under ASan and UBSan, then TSan. GCC has all three."""
+    toolchain = ["-DCMAKE_CXX_COMPILER=g++"]
+    if HAS_CONDA_TOOLCHAIN:  # Its GoogleTest needs its own, newer libstdc++.
+        toolchain = ["-DCMAKE_CXX_COMPILER=clang++-22", f"-DCMAKE_PREFIX_PATH={ROOT}/.toolchain"]
     tally: Tally = Counter()
     for name, sanitizers in (("sanitized-runtime", "ON"), ("thread-sanitized-runtime", "thread")):
         folder = build / name
         configure: Command = [
-            *("cmake", "-S", ROOT / "runtime", "-B", folder, "-GNinja", "-DCMAKE_CXX_COMPILER=g++"),
+            *("cmake", "-S", ROOT / "runtime", "-B", folder, "-GNinja"),
             *("-DCMAKE_CXX_FLAGS_RELEASE=-O0", f"-DSTREAMTIDY_RT_SANITIZE={sanitizers}"),
+            *toolchain,
         ]
         is_built = run_quietly(configure) and run_quietly(["cmake", "--build", folder])
         tally += ctest(folder) if is_built else Counter(failed=1)
     return tally
 
 
-def lint(build: Path) -> Tally:
-    compiled = {entry["file"] for entry in loads((build / "compile_commands.json").read_text())}
-    ours = [path for path in sources("*.cpp") if str(ROOT / path) in compiled]
+def run_clang_tidy(build: Path, changed: Changed) -> Tally:
+    """Each file counts as one test. A changed header is checked through the source of its name."""
+    files = {ROOT / path for path in sources("*.cpp")}
+    if changed is not None:
+        files &= {(ROOT / path).with_suffix(".cpp") for path in changed}
+    tally: Tally = Counter()
+    with ThreadPoolExecutor(JOBS) as pool:
+        for results in pool.map(tidy.check, tidy.batches(build, files)):
+            print(*results, sep="", end="", flush=True)
+            tally.update("failed" if complaints else "passed" for complaints in results)
+    return tally
+
+
+def lint(build: Path, changed: Changed = None) -> Tally:
     typed = [path for path in sources("*.py") if path.startswith(("scripts/", VALIDATE))]
     commands: list[Command] = [
         ["clang-format-22", "--dry-run", "--Werror", *formatted_sources()],
@@ -102,11 +127,10 @@ def lint(build: Path) -> Tally:
         ["ruff", "format", "--no-cache", "--check", *sources("*.py")],
         ["mypy", f"--cache-dir={build / 'mypy'}", *typed],
     ]
-    commands += (["clang-tidy-22", "--quiet", "-p", build, path] for path in ours)
-    return run_linters(commands)
+    return run_linters(commands) + run_clang_tidy(build, changed)
 
 
-def reformat(_: Path) -> Tally:
+def reformat(*_: object) -> Tally:
     return run_linters(
         [
             ["clang-format-22", "-i", *formatted_sources()],
@@ -116,17 +140,26 @@ def reformat(_: Path) -> Tally:
 
 
 def main() -> int:
+    steps: dict[str, Callable[[Path, Changed], Tally]]
     steps = {"lit": lit, "ctest": ctest, "sanitize": sanitize, "lint": lint, "format": reformat}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
     parser.add_argument("--only", choices=steps, action="append")
+    parser.add_argument("--quick", action="store_true", help="run only what the change needs")
+    parser.add_argument("--base", help="the revision that the change started from")
     arguments = parser.parse_args()
 
+    changed = changes.changed_paths(arguments.base) if arguments.quick else None
+    names = ["lit", "ctest", "sanitize", "lint"]
+    if changed is not None:
+        names.remove("sanitize")
+        print(f"== {len(changed)} changed files; lit runs", *changes.lit_tests(changed))
+
     total: Tally = Counter()
-    for name in arguments.only or ["lit", "ctest", "sanitize", "lint"]:
+    for name in arguments.only or names:
         print(f"== {name}", flush=True)
         start = time.monotonic()
-        tally = steps[name](arguments.build.resolve())
+        tally = steps[name](arguments.build.resolve(), changed)
         print(f"== {name}: {tally['failed']} failures in {time.monotonic() - start:.0f} s")
         total += tally
     skipped = f", {total['skipped']} skipped" if total["skipped"] else ""

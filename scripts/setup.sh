@@ -1,13 +1,15 @@
 #!/usr/bin/env bash
-# Installs what is missing on Debian 12 or a relative. Does nothing when all is there.
+# Installs what is missing with apt, or from conda-forge where apt cannot.
+# Does nothing when all is there.
 #
 #   setup.sh python    only what installing a wheel needs
-#   setup.sh compiler  LLVM 22 and the build tools
-#   setup.sh build     also a CUDA toolkit, from NVIDIA's wheels, if the machine has none
+#   setup.sh compiler  LLVM 22 and the build tools, if apt has them
+#   setup.sh build     those from either, and NVIDIA's wheels if the machine has no CUDA toolkit
 #   setup.sh test      also the linters and the libraries that tests include
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 level=${1:-build}
+PATH=$PWD/.toolchain/tools:$PATH
 
 packages=(ccache clang-22 cmake g++ libclang-22-dev libclang-cpp22-dev libgmock-dev libgtest-dev
   libzstd-dev lld-22 llvm-22-dev ninja-build python3 python3-venv zlib1g-dev)
@@ -20,24 +22,42 @@ fail() {
   exit 1
 }
 
+# Fails where apt cannot do it, and leaves the reason in $obstacle.
 install_packages() {
-  if ! command -v apt-get >/dev/null; then
-    echo "setup: no apt-get here, so assuming that the equivalents of these are installed: $*" >&2
-    return
-  fi
+  obstacle="there is no apt-get"
+  command -v apt-get >/dev/null || return
   local missing=() package root=()
   for package in "$@"; do
     [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
       missing+=("$package")
   done
   ((${#missing[@]})) || return 0
+  obstacle="apt needs root, or sudo without a password, for ${missing[*]}"
+  ((EUID == 0)) || root=(sudo --non-interactive)
+  local apt=(${root[@]+"${root[@]}"} env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  "${apt[@]}" --version >/dev/null 2>&1 || return
+  "${apt[@]}" update || true
+  obstacle="apt does not offer all of ${missing[*]}"
+  "${apt[@]}" install --simulate --no-install-recommends "${missing[@]}" >/dev/null 2>&1 || return
   echo "setup: installing ${missing[*]}"
-  ((EUID == 0)) || root=(sudo)
-  "${root[@]}" apt-get update -qq
-  apt-cache show clang-22 >/dev/null 2>&1 ||
-    fail "apt has no clang-22; on Debian 12 enable bookworm-security, elsewhere add apt.llvm.org"
-  "${root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${missing[@]}"
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" || fail "apt-get failed"
+}
+
+# Once there is a .toolchain, it stays in use.
+install_toolchain() {
+  local choice=${STREAMTIDY_TOOLCHAIN:-}
+  if [[ $choice != conda && ! -d .toolchain ]]; then
+    install_packages "$@" && return
+    if [[ $choice == system ]]; then
+      echo "setup: $obstacle, so assuming that their equivalents are installed" >&2
+      return
+    fi
+    echo "setup: $obstacle" >&2
+  fi
+  [[ $choice != system ]] || fail "remove .toolchain and the build folder to use the system's LLVM"
+  command -v g++ >/dev/null || fail "g++ is missing; nvcc needs it, and streamtidy its headers"
+  scripts/conda.sh .toolchain all
+  hash -r
 }
 
 install_wheels() {
@@ -107,15 +127,17 @@ for wheel in map(zipfile.ZipFile, sys.argv[1:]):
   cp scripts/header-wheels.txt .venv/headers/wheels.txt
 }
 
+[[ ${STREAMTIDY_TOOLCHAIN:-} =~ ^(conda|system|)$ ]] ||
+  fail "STREAMTIDY_TOOLCHAIN is '$STREAMTIDY_TOOLCHAIN', not conda or system"
 case $level in
-  python) install_packages python3 python3-venv ;;
-  compiler) install_packages "${packages[@]}" ;;
+  python) install_packages python3 python3-venv || fail "Python 3 with venv is missing: $obstacle" ;;
+  compiler) install_packages "${packages[@]}" || echo "setup: $obstacle" >&2 ;;
   build)
-    install_packages "${packages[@]}"
+    install_toolchain "${packages[@]}"
     install_cuda
     ;;
   test)
-    install_packages "${packages[@]}" "${test_packages[@]}"
+    install_toolchain "${packages[@]}" "${test_packages[@]}"
     install_cuda
     install_test_tools
     install_actionlint

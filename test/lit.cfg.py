@@ -33,7 +33,10 @@ config.excludes = ["Inputs", "unit", "benchmarks", "fuzz"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = str(build / "test")
 
-config.environment["PATH"] = os.pathsep.join([str(build / "bin"), str(tools), os.environ["PATH"]])
+config.environment["PATH"] = os.pathsep.join(
+    # conda-forge keeps FileCheck in libexec.
+    map(str, [build / "bin", tools, tools.parent / "libexec/llvm", os.environ["PATH"]])
+)
 config.environment["XDG_CACHE_HOME"] = str(build / "test/cache")
 for variable in ("HOME", "CUDA_PATH", "VIRTUAL_ENV"):
     if variable in os.environ:

@@ -1,3 +1,10 @@
+# The part that starts from a finished AST. Only this much compiles with an LLVM before 22.
+if(STREAMTIDY_PLUGIN_ONLY)
+  streamtidy_library(driver SOURCES Support.cpp parse/AstChecks.cpp project/Settings.cpp
+    USES streamtidy-frontend streamtidy-checks streamtidy-models streamtidy-report)
+  return()
+endif()
+
 embed_folder(${CMAKE_CURRENT_SOURCE_DIR}/include SupportHeaders.inc)
 embed_folder(${PROJECT_SOURCE_DIR}/docs/checks CheckPages.inc)
 

@@ -1,3 +1,15 @@
+if(NOT STREAMTIDY_STATIC)
+  # The plugin takes Clang and clang-tidy from the program that loads it.
+  add_library(streamtidy-plugin MODULE Plugin.cpp)
+  set_target_properties(streamtidy-plugin PROPERTIES PREFIX "")
+  target_link_libraries(streamtidy-plugin PRIVATE streamtidy-driver)
+  target_link_options(streamtidy-plugin PRIVATE LINKER:-Bsymbolic-functions)
+  install(TARGETS streamtidy-plugin DESTINATION lib COMPONENT checker)
+endif()
+if(STREAMTIDY_PLUGIN_ONLY)
+  return()
+endif()
+
 # pip puts a wheel's scripts and data side by side, as in any other prefix.
 if(SKBUILD)
   set(bin ${SKBUILD_SCRIPTS_DIR})
@@ -30,11 +42,5 @@ if(STREAMTIDY_STATIC)
   target_sources(streamtidy PRIVATE NoZ3.cpp)
   target_sources(streamtidy-clangd PRIVATE NoZ3.cpp)
 else()
-  # The plugin takes Clang and clang-tidy from the program that loads it.
-  add_library(streamtidy-plugin MODULE Plugin.cpp)
-  set_target_properties(streamtidy-plugin PROPERTIES PREFIX "")
-  target_link_libraries(streamtidy-plugin PRIVATE streamtidy-driver)
-  target_link_options(streamtidy-plugin PRIVATE LINKER:-Bsymbolic-functions)
   add_dependencies(streamtidy-tools streamtidy-plugin)
-  install(TARGETS streamtidy-plugin DESTINATION lib COMPONENT checker)
 endif()

@@ -4,8 +4,7 @@ on: [push, pull_request]
 jobs:
   streamtidy:
     runs-on: ubuntu-latest
-    # An image that has your build's tools and CUDA toolkit. To build the action from its source,
-    # its apt must offer LLVM 22, as Debian 12's does. Otherwise give the action a `wheel`.
+    # An image that has your build's tools and CUDA toolkit.
     container: ${{ vars.BUILD_IMAGE }}
     permissions:
       actions: read # The upload needs it in a private repository.
@@ -14,7 +13,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
-      - uses: OWNER/streamtidy@v0.1.0
+      - uses: OWNER/streamtidy@v0.2.0
         with:
           arguments: --warnings-as-errors='stream-*' --baseline=streamtidy-baseline.json
       - uses: github/codeql-action/upload-sarif@v4

@@ -100,8 +100,8 @@ Readers findReaders(const ir::Module &module) {
 }
 
 VersionRunner::VersionRunner(const VersionSetting &setting, VersionScenario scenario)
-    : WhatIf(setting.program), setting(setting), given(std::move(scenario)), major(values.fresh()),
-      minor(values.fresh()), slice(program.callGraph.withCallers(setting.scheme.readers)) {
+    : WhatIf(setting.program), setting(setting), given(std::move(scenario)), major{values.fresh()},
+      minor{values.fresh()}, slice(program.callGraph.withCallers(setting.scheme.readers)) {
   for (const FieldKey key : given.carried)
     addToSlice(key);
 }
