@@ -20,7 +20,7 @@ void scale(float *result, const float *in, int count, cudaStream_t stream);
 
 // CHECK:      Guesses and limits
 // CHECK-NEXT: hidden times
-void once_for_much(char *a, char *b, char *c, char *d, cudaStream_t stream) {
+static void once_for_much(char *a, char *b, char *c, char *d, cudaStream_t stream) {
   cudaMemcpyAsync(a, b, 128, cudaMemcpyDeviceToDevice, stream);
   cudaMemcpyAsync(c, d, 128, cudaMemcpyDeviceToDevice, stream);
   // CHECK-NEXT: 4 1 an unseen callee may wait for all work
