@@ -78,7 +78,7 @@ public:
         if (!profiles.at(first).leftPending.empty())
           addPlainMethods(first, group);
         for (const Id second : group)
-          if (kindOf(second) != FunctionKind::Constructor)
+          if (kindOf(second) != FunctionKind::Constructor && mayGoOn(first))
             tryPair(first, second, group);
         trySetUp(first, group);
       }
@@ -90,7 +90,12 @@ private:
   FunctionKind kindOf(Id id) const { return program.function(id).kind; }
   bool isReplayed(Id first) const {
     return !stage.replay ||
-           llvm::any_of(stage.replay->functions, [&](Id id) { return areRelated(first, id); });
+           (llvm::any_of(stage.replay->functions, [&](Id id) { return areRelated(first, id); }) &&
+            mayGoOn(first));
+  }
+  /// Choosing among the pairs of a thousand functions takes long even if none is run.
+  bool mayGoOn(Id first) const {
+    return !stage.replay || stage.replay->mayRun(++stage.steps, first);
   }
   /// A caller in view shows the order in which it is meant to be called, and a bug of its own
   /// would show in every sequence.
@@ -140,10 +145,19 @@ private:
 
   /// The functions that a caller might put between two calls, to order them.
   Sequence waitersBetween(Id first, Id second) {
+    const auto [known, isNew] = waitersAfter.try_emplace(first);
+    if (isNew)
+      known->second = findWaiters(first);
+    Sequence waiters = known->second;
+    llvm::erase(waiters, second);
+    return waiters;
+  }
+
+  Sequence findWaiters(Id first) {
     Sequence waiters;
     for (const Id id : exported) {
-      if (id == first || id == second || !(program.info(id).summary & Waits) ||
-          kindOf(id) != FunctionKind::Plain || !areRelated(first, id))
+      if (id == first || !(program.info(id).summary & Waits) || kindOf(id) != FunctionKind::Plain ||
+          !areRelated(first, id))
         continue;
       const Profile &profile = profileOf(id);
       if (!profile.returns || (profile.waits && !profile.releases))
@@ -332,6 +346,7 @@ private:
   const Interface &interface;
   Profiles &profiles;
   llvm::SmallVector<Id> exported;
+  std::map<Id, Sequence> waitersAfter;
 };
 
 } // namespace

@@ -18,11 +18,14 @@ public:
   explicit Rewatchers(const Watchers &first) : Watchers(first.source), first(first) {}
 
   void attend(engine::Context &context, engine::RunId run, uint8_t topics) override {
+    ++runs;
     Watchers::attend(context, run, topics & ~engine::Leaks);
   }
   bool hasOrderingFindings(engine::RunId run) const override {
     return first.hasOrderingFindings(run);
   }
+
+  size_t runs = 0;
 
 private:
   const Watchers &first;
@@ -76,14 +79,22 @@ private:
     if (call.isWrapped || meetings.roots.empty())
       return wait;
 
+    if (stepsLeft == 0) {
+      wait.verdict = NotTried;
+      return wait;
+    }
+
     program.deleteWait(call.instructions, call.holders);
     Rewatchers watchers(first);
     bool isCutShort = false;
+    size_t runsSeen = 0;
     engine::Replay replay{cheapestFirst(meetings.entries), meetings.roots,
                           program.callGraph.withCallers(call.holders)};
     replay.functions.insert(meetings.roots.begin(), meetings.roots.end());
     replay.mayRun = [&](uint64_t spent, ir::FunctionId id) {
-      if (wait.finding || (wait.finding = newFinding(watchers)))
+      if (!wait.finding && std::exchange(runsSeen, watchers.runs) != watchers.runs)
+        wait.finding = newFinding(watchers);
+      if (wait.finding)
         return false;
       const bool isAffordable = spent + census.stepsOfEntries.lookup(id) < stepsLeft;
       isCutShort |= !isAffordable;
