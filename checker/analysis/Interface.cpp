@@ -2,13 +2,29 @@
 
 #include "analysis/Interface.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
+
 namespace streamtidy::engine {
+
+namespace {
 
 using TypeKind = ir::Type::Kind;
 
+bool isUnused(const ir::Function &function, size_t parameter) {
+  bool isUsed = false;
+  forEachInstruction(function, [&](const ir::Instruction &instruction) {
+    isUsed |= llvm::is_contained(instruction.operands, ir::Operand::reg(parameter));
+  });
+  return function.hasBody() && !isUsed;
+}
+
+} // namespace
+
 Interface::Interface(const Program &program) : program(program) {
-  for (const ir::Function &function : program.module.functions) {
+  for (const auto &[id, function] : llvm::enumerate(program.module.functions)) {
     hasMain |= function.name == "main";
+    if (isUserCode(function) && (program.info(id).summary & AsksForStream))
+      filesWithCurrentStream.insert(function.location.file);
     if (!function.isSystem)
       declared.insert(function.name);
     if (function.hasThis && function.hasBody())
@@ -139,30 +155,99 @@ bool Interface::isHolder(ir::TypeId id) const {
   return exposesStream(id);
 }
 
+/// As an operator gets `Stream()` from its framework's base class.
+bool Interface::inheritsStream(ir::TypeId id) const {
+  const ir::Type &own = record(id);
+  return streamFields(id).empty() && anyBase(id, [&](const ir::Type &type) {
+           return &type != &own && llvm::any_of(type.methods, [&](const ir::Method &method) {
+             return isStreamOrWrapper(method.gives);
+           });
+         });
+}
+
+ir::TypeId Interface::throughSmartPointer(ir::TypeId id) const {
+  const ir::Type &type = record(id);
+  const bool isSmart = type.name == "std::shared_ptr" || type.name == "std::unique_ptr";
+  return isSmart && !type.typeArguments.empty() ? type.typeArguments.front() : id;
+}
+
+/// Only a context that is pointed to is shared with others. One that is held by value, or by a
+/// `unique_ptr`, is the object's own.
+ir::TypeId Interface::holderInFields(ir::TypeId id, bool isThis) const {
+  ir::TypeId found = ir::None;
+  anyBase(id, [&](const ir::Type &type) {
+    for (const ir::FieldId each : type.fields) {
+      const ir::Field &field = program.module.fields[each];
+      const ir::Type &held = program.type(field.type);
+      if ((isThis || field.isPublic) &&
+          (held.kind == TypeKind::Pointer || held.name == "std::shared_ptr") &&
+          !isStreamOrWrapper(field.type) && isHolder(throughSmartPointer(field.type)))
+        found = throughSmartPointer(field.type);
+    }
+    return found != ir::None;
+  });
+  return found;
+}
+
+ir::TypeId Interface::holderIn(const ir::Function &function, size_t parameter) const {
+  const ir::TypeId type = function.parameters[parameter].type;
+  const bool isGivenStream = llvm::any_of(
+      function.parameters, [&](const ir::Parameter &each) { return isStreamOrWrapper(each.type); });
+  if (!function.hasThis || parameter > 0) {
+    const ir::TypeId given = throughSmartPointer(type);
+    return isHolder(given) ? given : isGivenStream ? ir::None : holderInFields(given, false);
+  }
+  if (function.kind == ir::Function::Kind::Constructor || isGivenStream)
+    return ir::None;
+  // With several streams, some are the object's own.
+  if (const size_t count = streamFields(type).size())
+    return count == 1 && takesStream(type) ? type : ir::None;
+  if (function.kind != ir::Function::Kind::Plain)
+    return ir::None;
+  return inheritsStream(type) ? type : holderInFields(type, true);
+}
+
 StreamSource Interface::sourceOf(const ir::Function &function, size_t parameter) const {
   const ir::TypeId type = function.parameters[parameter].type;
-  if (function.hasThis && parameter == 0) {
-    // With several streams, some are the object's own.
-    const bool isGiven = function.kind != ir::Function::Kind::Constructor &&
-                         streamFields(type).size() == 1 && takesStream(type) &&
-                         llvm::none_of(function.parameters, [&](const ir::Parameter &each) {
-                           return isStreamOrWrapper(each.type);
-                         });
-    return isGiven ? StreamSource::Holder : StreamSource::None;
+  if (!function.hasThis || parameter > 0) {
+    // A `cudaStream_t &` that is used may be a result.
+    if (isStreamOrWrapper(type) ||
+        (program.type(type).isReference && program.isStream(program.type(type).element) &&
+         isUnused(function, parameter)))
+      return StreamSource::Stream;
+    if (program.isTensor(type))
+      return StreamSource::Tensor;
   }
-  if (isStreamOrWrapper(type))
-    return StreamSource::Stream;
-  if (program.isTensor(type))
-    return StreamSource::Tensor;
-  return isHolder(type) ? StreamSource::Holder : StreamSource::None;
+  return holderIn(function, parameter) == ir::None ? StreamSource::None : StreamSource::Holder;
+}
+
+/// A launch that names no stream is the odd one out in a file that otherwise asks for the current.
+bool Interface::usesCurrentStream(ir::FunctionId id) const {
+  const ir::Function &function = program.function(id);
+  bool uses = program.info(id).summary & AsksForStream;
+  if (!uses && !hasMain && filesWithCurrentStream.contains(function.location.file) &&
+      !program.info(id).hasCaller)
+    forEachInstruction(function, [&](const ir::Instruction &call) {
+      uses |= call.opcode == ir::Opcode::Launch &&
+              streamArgument(function.callSites[call.index], call.opcode)->isDefault;
+    });
+  return uses;
 }
 
 bool Interface::hasStream(ir::FunctionId id) const {
   const ir::Function &function = program.function(id);
-  return (program.info(id).summary & AsksForStream) ||
+  return usesCurrentStream(id) ||
          llvm::any_of(llvm::seq(function.parameters.size()), [&](size_t index) {
            return sourceOf(function, index) != StreamSource::None;
          });
+}
+
+bool Interface::ignoresItsStream(const ir::Function &function) const {
+  const auto streams = llvm::filter_to_vector(llvm::seq(function.parameters.size()), [&](size_t i) {
+    return sourceOf(function, i) == StreamSource::Stream;
+  });
+  return streams.size() == 1 && !function.parameters[streams.front()].name.empty() &&
+         isUnused(function, streams.front());
 }
 
 } // namespace streamtidy::engine

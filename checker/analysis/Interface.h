@@ -26,7 +26,12 @@ public:
   bool isApplication() const { return hasMain; }
   bool isExported(ir::FunctionId id) const;
   StreamSource sourceOf(const ir::Function &function, size_t parameter) const;
+  /// The class whose stream a StreamSource::Holder brings, which may be behind a pointer in it.
+  ir::TypeId holderIn(const ir::Function &function, size_t parameter) const;
+  bool usesCurrentStream(ir::FunctionId id) const;
   bool hasStream(ir::FunctionId id) const;
+  /// It takes a stream, and never mentions it.
+  bool ignoresItsStream(const ir::Function &function) const;
   /// It is named as the blocking form of another function, as `copySync` beside `copy`.
   bool promisesToBlock(ir::FunctionId id) const;
   /// The call's first stream, or null.
@@ -50,6 +55,9 @@ private:
   /// Whether the predicate holds for the record or one of its bases.
   bool anyBase(ir::TypeId id, llvm::function_ref<bool(const ir::Type &)> predicate) const;
   bool isHolder(ir::TypeId id) const;
+  bool inheritsStream(ir::TypeId id) const;
+  ir::TypeId throughSmartPointer(ir::TypeId id) const;
+  ir::TypeId holderInFields(ir::TypeId id, bool isThis) const;
 
   const Program &program;
   bool hasMain = false;
@@ -57,6 +65,7 @@ private:
   llvm::StringSet<> defined;
   llvm::StringSet<> withAccessor; ///< The classes whose stream a plain function gives.
   llvm::DenseSet<ir::FieldId> privateStreams;
+  llvm::DenseSet<ir::FileId> filesWithCurrentStream;
 };
 
 } // namespace streamtidy::engine

@@ -15,7 +15,8 @@ using EffectKind = models::Effect::Kind;
 /// The instances of one template mostly go the same way.
 constexpr unsigned MostInstances = 2;
 
-/// A helper is held to a contract once its caller hands on a stream that need not block.
+/// A helper is held to a contract once its caller hands on a stream that need not block. A run that
+/// has created the stream sees all of its work, and needs no contract.
 class GivenStreams : public Domain {
 public:
   GivenStreams(Context &context, FunctionSet &given) : Domain(context), given(given) {}
@@ -32,7 +33,7 @@ public:
         Operands(context, state, call).argument(argument - call.details->arguments.data());
     const Blocking blocking = Streams(context, state).blockingOf(stream);
     if (!state.constraints.exactly(values, stream) && !values.is(stream, Vague) &&
-        values[stream].choiceCount == 0 &&
+        values[stream].choiceCount == 0 && values.kind(stream) != Kind::Object &&
         (blocking == Blocking::Either || blocking == Blocking::No))
       given.insert(call.calleeId);
   }

@@ -2,6 +2,7 @@
 
 #include "symex/UnseenCall.h"
 
+#include "analysis/Interface.h"
 #include "symex/Paths.h"
 #include "symex/Reach.h"
 #include "symex/Storage.h"
@@ -65,7 +66,7 @@ private:
     return call.hasThis() && program.pointee(call.argumentType(0)).isConst;
   }
 
-  /// A number or a string that is read off an object, given numbers and strings.
+  /// A number, a string or a part that is read off an object, given numbers and strings.
   bool onlyReads() const {
     const auto isPlainData = [&](ir::TypeId id) {
       const ir::Type &type = program.type(id);
@@ -74,10 +75,17 @@ private:
              (type.kind != TypeKind::Void && type.kind < TypeKind::Pointer &&
               !program.isStatus(id) && !program.isAddress(id));
     };
-    if (call.arguments.empty() || summary() & IsTracked || !isPlainData(call.resultType))
+    const bool givesStream = program.interface().isStreamOrWrapper(call.resultType);
+    // A future's `const T &get() const` waits.
+    const bool givesPart =
+        givesStream ||
+        (program.type(call.resultType).kind == TypeKind::Pointer && shortName != "get");
+    if (call.arguments.empty() || summary() & IsTracked ||
+        !(isPlainData(call.resultType) || (givesPart && !program.isNamed(shortName, "factory"))))
       return false;
     const ir::Type &object = program.pointee(call.argumentType(0));
-    return object.isConst && object.kind == TypeKind::Record &&
+    return (object.isConst || givesStream || shortName == "data") &&
+           object.kind == TypeKind::Record &&
            (call.hasThis() || program.isNamed(shortName, "getter")) &&
            !program.isNamed(shortName, "result") &&
            llvm::all_of(llvm::seq<size_t>(1, call.arguments.size()),

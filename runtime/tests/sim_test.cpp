@@ -236,6 +236,7 @@ TEST_F(Reports, OnlyStrictModeDropsTheWaitsThatAreNotPromised) {
     streamtidySimSet(StreamtidySimStrict, isStrict);
     int pageable = 0;
     cuMemcpyDtoHAsync(&pageable, address, 4, first.handle());
+    // NOLINTNEXTLINE(stream-unsynchronized-host-access): the early read is what is tested.
     EXPECT_EQ(pageable, isStrict ? 0 : 1);
     void *pinned = nullptr;
     cuMemAllocHost(&pinned, 4);

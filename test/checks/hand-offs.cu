@@ -28,7 +28,7 @@ void unseen_side_work_follows(const float *image, cudaStream_t stream) {
 std::vector<float> toHost(const float *data, cudaStream_t stream) {
   std::vector<float> host(N);
   cudaMemcpyAsync(host.data(), data, Bytes, ToHost, stream);
-  // CHECK: :[[@LINE+1]]:3: warning: 'toHost' returns a vector whose download has not been waited for [stream-unfenced-side-work]
+  // CHECK: :[[@LINE+1]]:3: warning: 'toHost' returns data whose download has not been waited for [stream-unfenced-side-work]
   return host;
 }
 std::vector<float> toHostAndWait(const float *data, cudaStream_t stream) {

@@ -77,18 +77,27 @@ void functor_is_fenced(float *data, cudaStream_t stream) {
 __global__ void warmUp();
 void work_has_no_memory(cudaStream_t stream) { warmUp<<<1, 1>>>(); }
 
-cudaStream_t currentStream();
+cudaStream_t workStream();
 static void helperOfAnyStream(float *out, cudaStream_t stream) {
   // CHECK: :[[@LINE+1]]:3: warning: kernel 'fill' works on the default stream
   fill<<<1, N>>>(out);
 }
-void hands_on_any_stream(float *out) { helperOfAnyStream(out, currentStream()); }
+void hands_on_any_stream(float *out) { helperOfAnyStream(out, workStream()); }
 
 static void helperOfBlockingStream(float *out, cudaStream_t stream) { fill<<<1, N>>>(out); }
 void hands_on_blocking_stream(float *out) {
   cudaStream_t stream;
   cudaStreamCreate(&stream);
   helperOfBlockingStream(out, stream);
+  cudaStreamDestroy(stream);
+}
+
+static void helperBetweenWaits(float *out, cudaStream_t stream) { fill<<<1, N>>>(out); }
+void fences_its_helper(float *out) {
+  cudaStream_t stream;
+  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+  helperBetweenWaits(out, stream);
+  cudaDeviceSynchronize();
   cudaStreamDestroy(stream);
 }
 

@@ -11,6 +11,7 @@
 #include "cuda/capture/Captures.h"
 #include "cuda/contract/Contract.h"
 #include "cuda/effects/Operands.h"
+#include "cuda/order/Launchers.h"
 #include "cuda/order/Streams.h"
 #include "symex/Paths.h"
 #include "symex/Reach.h"
@@ -40,6 +41,14 @@ struct Trail {
   engine::Use use;
   bool followsWait = false;
   bool mayBeWaitedFor = false;
+};
+
+/// A buffer of work on the default stream, or of an unseen launcher on the caller's. No race shows
+/// between the two, since the launcher's accesses are unknown.
+struct Claim {
+  const engine::Use *marker = nullptr;
+  engine::Use use;
+  Site omission; ///< Invalid on the caller's stream.
 };
 
 class ImplicitDefaults : public Watcher {
@@ -75,6 +84,8 @@ public:
     });
     if (shared != touches.end())
       return note(state, omission, {work, *shared}, true);
+    for (const engine::Touch &touch : touches)
+      claim(state, {work, touch}, omission);
     if (work.site.instruction->opcode == ir::Opcode::Launch)
       launched = {work, touches.empty() ? engine::Touch{} : touches.front()};
     else if (modelled)
@@ -103,6 +114,8 @@ public:
   void afterUnseen(State &state, const engine::Unseen &unseen) override {
     const engine::Call &call = unseen.call;
     const ir::Argument *given = context.detachedSince ? nullptr : streamArgumentAt(call.site);
+    if (given && !state.hasFailed && isLauncher(context, state, unseen))
+      claimBuffers(state, call, *given);
     if (!given || state.hasFailed || unseen.mayWait || contract.hasWaited(state) ||
         !concernsMemory(call) || !isDefault(state, call, *given))
       return;
@@ -127,6 +140,50 @@ private:
     constexpr unsigned MostPaths = 4;
     if (++paths[omission.instruction] <= MostPaths)
       strays.push_back({omission, use, overtakesEarlierWork, state});
+  }
+
+  void claimBuffers(State &state, const engine::Call &call, const ir::Argument &given) {
+    engine::Operands operands(context, state, call);
+    const engine::Value handle = operands.argument(&given - call.details->arguments.data());
+    if (contract.roleOf(handle) != Contract::Role::Callers)
+      return;
+    const engine::Operation work{call.site, engine::Streams(context, state).timeline(handle)};
+    for (const size_t index : llvm::seq(call.arguments.size()))
+      if (const ir::TypeId type = call.argumentType(index); context.program.isBuffer(type))
+        claim(state,
+              {work,
+               {engine::Footprint::whole(values.base(operands.argument(index))),
+                context.program.pointee(type).isConst ? engine::Mode::Read : engine::Mode::Write,
+                call.argumentText(index)}},
+              {});
+  }
+
+  void claim(State &state, const engine::Use &use, Site omission) {
+    constexpr size_t MostClaims = 64;
+    const engine::Value buffer = use.footprint.buffer;
+    if (contract.nameOfStreamInUse().empty() || use.isOnHost || buffer == engine::Value{} ||
+        values.is(buffer, engine::Vague) || engine::Captures(context, state).isActive() ||
+        (use.mode != engine::Mode::Read && use.mode != engine::Mode::Write))
+      return;
+    engine::Streams streams(context, state);
+    for (const Claim &earlier : claims)
+      if (earlier.use.footprint.buffer == buffer &&
+          earlier.omission.isValid() != omission.isValid() &&
+          (earlier.use.mode == engine::Mode::Write || use.mode == engine::Mode::Write))
+        if (const engine::Access *access = pendingMarker(state, earlier);
+            access && !streams.isFollowedBy(*access, *use.stream) &&
+            contract.holdsForCreatedStream(state, access->guard))
+          return omission.isValid() ? note(state, omission, use, true)
+                                    : note(state, earlier.omission, earlier.use, false);
+    if (claims.size() == MostClaims)
+      return context.concede("more buffers are not compared with those of unseen launchers", 1);
+    claims.push_back({&streams.mark(use), use, omission});
+  }
+
+  static const engine::Access *pendingMarker(const State &state, const Claim &claim) {
+    const auto &pending = state.of<engine::Order>().pending;
+    const auto found = std::ranges::find(pending, claim.marker, &engine::Access::use);
+    return found == pending.end() ? nullptr : &*found;
   }
 
   /// A functor or an iterator hides what the work touches, but not what it is given.
@@ -214,9 +271,18 @@ private:
            });
   }
 
+  /// The `0` of `k<<<grid, block, 0, 0>>>`, in a function that neither uses its stream nor waits.
+  bool isPlaceholder(const ir::Argument &stream, Site site) const {
+    return site.frame == 0 &&
+           llvm::is_contained({"0", "NULL", "nullptr"}, llvm::StringRef(stream.text)) &&
+           !(context.program.info(context.invocations[0].function).summary & engine::Waits) &&
+           context.program.interface().ignoresItsStream(context.functionAt(0));
+  }
+
   /// The call that left the stream out; invalid if the default stream was named.
   Site omissionFor(Site work) const {
-    bool isNamed = streamArgumentAt(work);
+    const ir::Argument *named = streamArgumentAt(work);
+    bool isNamed = named && !isPlaceholder(*named, work);
     for (Site site = work; site.isValid(); site = context.invocations[site.frame].call) {
       if (const ir::Argument *given = streamArgumentAt(site); given && given->isDefault)
         return site;
@@ -257,6 +323,7 @@ private:
   std::vector<Stray> strays;
   llvm::DenseMap<const ir::Instruction *, unsigned> paths;
   std::vector<Trail> trails;
+  std::vector<Claim> claims;
   llvm::DenseSet<engine::FrameId> givenDefault; ///< Their callers named the default stream.
 };
 

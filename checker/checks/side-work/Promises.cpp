@@ -42,7 +42,8 @@ public:
       if (isHostWait(call.callee))
         return reportDeadWait(call);
     if (left.destination && !program.info(entry).hasCaller &&
-        program.type(program.function(entry).returnType).name == "std::vector" &&
+        llvm::is_contained({"std::vector", "std::basic_string"},
+                           program.type(program.function(entry).returnType).name) &&
         !program.isNamed(program.function(entry).name, "asynchronous"))
       for (State &state : exits)
         checkReturnedDownload(state, *left.destination);
@@ -95,7 +96,7 @@ private:
       builder.note(builder.anchor(),
                    "synchronize " + describeStream(context, use, 0) + " before returning");
       report.add(builder.finish(quoted(engine::unqualified(context.functionAt(0).name)) +
-                                " returns a vector whose download has not been waited for"));
+                                " returns data whose download has not been waited for"));
     }
   }
 

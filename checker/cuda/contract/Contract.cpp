@@ -52,12 +52,13 @@ void Contract::open(State &state, const Call &call, FrameId frame) {
   const ir::Function &function = *call.callee;
   llvm::SmallVector<Value, 2> holders;
   llvm::SmallVector<size_t, 2> streamParameters;
-  bool usesCurrentStream = program.info(call.calleeId).summary & AsksForStream;
+  bool usesCurrentStream = interface.usesCurrentStream(call.calleeId);
   for (auto [index, parameter] : llvm::enumerate(function.parameters)) {
     const Value argument = call.arguments[index];
     const bool isThis = function.hasThis && index == 0;
     const StreamSource source = interface.sourceOf(function, index);
-    const bool holds = source == StreamSource::Holder && mayChooseStream(parameter.type, isThis);
+    const bool holds = source == StreamSource::Holder &&
+                       mayChooseStream(interface.holderIn(function, index), isThis);
     if (holds) {
       holders.push_back(argument);
       name = isThis ? "the stream of its object" : "the stream of '" + parameter.name + "'";
@@ -78,7 +79,6 @@ void Contract::open(State &state, const Call &call, FrameId frame) {
   if (!streamParameters.empty()) {
     const ir::Parameter &first = function.parameters[streamParameters.front()];
     name = first.name.empty() ? "the stream that it is given" : "stream '" + first.name + "'";
-
   } else if (usesCurrentStream && holders.empty()) {
     name = "the current stream";
   }

@@ -252,8 +252,7 @@ void ModelledCall::copy() {
                                !context.isStrict && !captures.holding(*work.stream);
   // `cudaMemcpyDefault` lets the caller pass device memory, and what is made on a stream is that.
   const Value source = reading.footprint.buffer;
-  const bool mayBeOnDevice = from == End::Anywhere && to == End::Pageable &&
-                             direction == ByPointers &&
+  const bool mayBeOnDevice = from == End::Anywhere && direction == ByPointers &&
                              (isMadeOnStream(context, source) ||
                               (!context.hasHiddenCallers && isFromCaller(values, source)));
   writing.isDownload = !isBlocking && mayBePageable(to) &&

@@ -2,8 +2,11 @@
 
 #include "cuda/order/Order.h"
 
+#include "analysis/Interface.h"
+#include "cuda/order/Launchers.h"
 #include "cuda/order/Streams.h"
 #include "symex/Join.h"
+#include "symex/Paths.h"
 #include "symex/Reach.h"
 #include "symex/Storage.h"
 
@@ -46,6 +49,32 @@ llvm::SmallVector<Value, 2> handlesInTables(const Values &values, const State &s
       for (const Cell &cell : *object.cells)
         handles.push_back(cell.value);
   return handles;
+}
+
+/// The stream that a getter gives may be another of its object's, or the one on which the object's
+/// memory is used.
+void followOwner(Context &context, State &state, const Call &call) {
+  const Values &values = context.values;
+  Storage storage(context, state);
+  const Value stream = call.destination                            ? storage.load(*call.destination)
+                       : context.program.isStream(call.resultType) ? state.returned
+                                                                   : storage.load(state.returned);
+  Reach owner(context, state);
+  owner.add(settle(context, state, call.arguments.front()));
+  for (Access &access : state.of<Order>().pending)
+    if (llvm::any_of(access.followers, [&](Value follower) {
+          return values.kind(follower) != Kind::Hidden &&
+                 (owner.contains(follower) || owner.contains(access.use->footprint.buffer));
+        }))
+      access.addFollower(stream);
+}
+
+/// As `Tensor *Context::output(int index)`, which may allocate but has no cause to wait.
+bool givesPart(const Program &program, const Unseen &unseen) {
+  const Call &call = unseen.call;
+  const llvm::StringRef name = unqualified(call.name);
+  return call.hasThis() && program.type(call.resultType).kind == ir::Type::Kind::Pointer &&
+         name != "get" && !program.isNamed(name, "result") && !program.isNamed(name, "transfer");
 }
 
 } // namespace
@@ -182,6 +211,13 @@ bool OrderDomain::dropOrdered(State &state, const Unseen &unseen, const Reach &r
   }
   if (unseen.onlyReads)
     return false;
+  // What such a callee does is unknown, but a contract cannot count on it to wait.
+  llvm::SmallVector<Access> markers;
+  if (isLauncher(context, state, unseen) || givesPart(program, unseen)) {
+    llvm::copy_if(order.pending, std::back_inserter(markers),
+                  [](const Access &access) { return access.use->isMarker; });
+    llvm::erase_if(order.pending, [](const Access &access) { return access.use->isMarker; });
+  }
   for (size_t index = 0; index < unseen.declaredArguments; ++index) {
     const ir::TypeId type = unseen.call.argumentType(index);
     if (!program.isStream(type) && !program.isStreamWrapper(type))
@@ -200,6 +236,9 @@ bool OrderDomain::dropOrdered(State &state, const Unseen &unseen, const Reach &r
   };
   for (std::vector<Access> *accesses : {&order.pending, &order.grouped, &order.freed})
     llvm::erase_if(*accesses, isReached);
+  for (Access &marker : markers)
+    order.pending.insert(std::ranges::lower_bound(order.pending, marker.key(), {}, &Access::key),
+                         std::move(marker));
   return countWork(order.pending) != before;
 }
 
@@ -243,6 +282,9 @@ void OrderDomain::blurStreamsIn(State &state, Value object, ir::TypeId type) {
 void OrderDomain::afterUnseen(State &state, const Unseen &unseen) {
   const Program &program = context.program;
   const Call &call = unseen.call;
+  if (unseen.onlyReads && !context.detachedSince &&
+      program.interface().isStreamOrWrapper(call.resultType))
+    followOwner(context, state, call);
   const bool isGivenStream = llvm::any_of(llvm::seq(call.arguments.size()), [&](size_t index) {
     return program.isStream(call.argumentType(index)) ||
            program.isStreamWrapper(call.argumentType(index));
