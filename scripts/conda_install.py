@@ -1,6 +1,7 @@
 """Installs packages of conda-forge without a conda client: conda_install.py FOLDER PACKAGE..."""
 
 import asyncio
+import os
 import sys
 
 import rattler
@@ -14,3 +15,5 @@ async def install(prefix: str, packages: list[str]) -> None:
 
 if __name__ == "__main__":
     asyncio.run(install(sys.argv[1], sys.argv[2:]))
+    # rattler's threads crash an interpreter that shuts down while they still clean up.
+    os._exit(0)
