@@ -159,6 +159,9 @@ bool run() {
   compareUnsafeCalls<Guards<false>>(memory, stream, other);
   std::printf("| Against bare calls that spare captures: | | | |\n");
   compareUnsafeCalls<Guards<true>>(memory, stream, other);
+  std::printf("| After expectForeignCaptures(false): | | | |\n");
+  rt::expectForeignCaptures(false);
+  compareUnsafeCalls<Guards<false>>(memory, stream, other);
   return true;
 }
 

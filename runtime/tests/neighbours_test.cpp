@@ -101,6 +101,36 @@ TEST_F(Waits, ReleasingExportedPoolMemoryDoesNotWaitIfAllCapturesAreKnown) {
   EXPECT_FALSE(first.isDone());
 }
 
+/// The program's promise that every capture is an rt::Capture.
+class NoForeignCaptures : public RuntimeTest {
+protected:
+  NoForeignCaptures() { rt::expectForeignCaptures(false); }
+  ~NoForeignCaptures() override { rt::expectForeignCaptures(); }
+};
+
+TEST_F(NoForeignCaptures, ABufferMakesOnlyTheBareCalls) {
+  if (!isSimulated())
+    GTEST_SKIP() << "only the simulator counts calls";
+  const std::size_t before = streamtidySimCallCount();
+  rt::DeviceBuffer<int>(memory, count, first).useOn(second);
+  // An allocation, a record and a wait each way, and a free.
+  EXPECT_EQ(streamtidySimCallCount() - before, 6U);
+}
+
+TEST_F(NoForeignCaptures, OurOwnCaptureIsStillSpared) {
+  const rt::Event done(context);
+  second.record(done);
+  rt::DeviceBuffer<int> buffer = filled(1, second);
+  rt::Capture capture(first);
+  rt::fillAsync(buffer.useOn(first), 2, first);
+  EXPECT_TRUE(done.isDone());
+  EXPECT_ERROR(first.synchronize(), "the stream is capturing");
+  std::thread([&] { rt::synchronize(context); }).join();
+  const rt::GraphExec graph = capture.end().instantiate();
+  graph.launch(first);
+  EXPECT_EQ(read(buffer.span(), first), all(2));
+}
+
 /// A capture that this library did not begin. It must survive until the end of the scope.
 class ForeignCapture {
 public:

@@ -40,6 +40,12 @@ inline void expectUnseenCaptures(bool isExpected = true) noexcept {
   detail::expectsUnseenCaptures = isExpected;
 }
 
+/// With false, the program promises that every capture is an rt::Capture. While none is open, the
+/// library then leaves out the driver calls that spare captures, of about 20 ns each.
+inline void expectForeignCaptures(bool isExpected = true) noexcept {
+  detail::expectsForeignCaptures = isExpected;
+}
+
 namespace detail {
 inline void waitByFreeing(ContextView context) {
   const EnsureContext current(context);
@@ -75,6 +81,8 @@ inline void waitSparingCaptures(ContextView context) {
 
 /// Needs the lock, and the context to be current.
 inline bool mayHaveCapture(const OpenCaptures &captures) {
+  if (!isCapturePossible())
+    return false;
   return expectsUnseenCaptures || captures.count != 0 || !isOutsideCaptures(CU_STREAM_LEGACY) ||
          std::any_of(captures.watched.begin(), captures.watched.end(),
                      [](const auto &entry) { return !isOutsideCaptures(entry.first); });

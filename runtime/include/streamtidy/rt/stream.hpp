@@ -100,6 +100,8 @@ public:
   }
 
   [[nodiscard]] bool isCapturing() const {
+    if (!detail::isCapturePossible())
+      return false;
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
     check(cuStreamIsCapturing(handle_, &status), "cuStreamIsCapturing");
     return status != CU_STREAM_CAPTURE_STATUS_NONE;

@@ -2,7 +2,7 @@
 //
 // The driver invalidates a capture in global mode when any thread allocates, frees or waits, even
 // for unrelated work. And what a destructor would free during a capture may be part of the graph.
-// So such calls are always made in relaxed mode, and such objects are handed to the graph.
+// So such calls are made in relaxed mode, and such objects are handed to the graph.
 #pragma once
 
 #include <streamtidy/rt/error.hpp>
@@ -17,41 +17,15 @@
 
 namespace streamtidy::rt::detail {
 
-/// Allows this thread the calls that a capture would otherwise treat as unsafe.
-class RelaxedCaptureMode {
-public:
-  RelaxedCaptureMode() noexcept { exchange(); }
-  RelaxedCaptureMode(const RelaxedCaptureMode &) = delete;
-  RelaxedCaptureMode &operator=(const RelaxedCaptureMode &) = delete;
-  ~RelaxedCaptureMode() { exchange(); }
-
-private:
-  void exchange() noexcept {
-    checkCleanup(cuThreadExchangeStreamCaptureMode(&mode_), "cuThreadExchangeStreamCaptureMode");
-  }
-
-  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
-};
-
-/// Whether work on `stream` would neither join a capture nor invalidate one.
-inline bool isOutsideCaptures(CUstream stream) {
-  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-  const CUresult result = cuStreamIsCapturing(stream, &status);
-  if (result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT) // The legacy stream; a blocking one captures.
-    return false;
-  check(result, "cuStreamIsCapturing");
-  return status == CU_STREAM_CAPTURE_STATUS_NONE;
-}
-
 /// Objects whose owners died during a capture.
 using KeptObjects = std::vector<std::shared_ptr<void>>;
 
 struct OpenCaptures {
-  std::mutex mutex;                ///< Guards the rest. Never held across a wait.
-  std::size_t count = 0;           ///< Of rt::Capture, on all threads.
-  KeptObjects deferred;            ///< Released when the count is back at zero.
-  KeptObjects neverReleased;       ///< Perhaps part of a graph that this library does not own.
-  std::map<CUstream, int> watched; ///< The known streams, and how often each was named.
+  std::mutex mutex;                  ///< Guards the rest. Never held across a wait.
+  std::atomic<std::size_t> count{0}; ///< Of rt::Capture, on all threads. Changed under the lock.
+  KeptObjects deferred;              ///< Released when the count is back at zero.
+  KeptObjects neverReleased;         ///< Perhaps part of a graph that this library does not own.
+  std::map<CUstream, int> watched;   ///< The known streams, and how often each was named.
 };
 
 inline OpenCaptures &openCaptures() {
@@ -61,6 +35,42 @@ inline OpenCaptures &openCaptures() {
 }
 
 inline std::atomic<bool> expectsUnseenCaptures{true};
+inline std::atomic<bool> expectsForeignCaptures{true};
+
+/// If not, the driver need be neither asked about captures nor told to spare them.
+inline bool isCapturePossible() noexcept {
+  return expectsForeignCaptures || openCaptures().count != 0;
+}
+
+/// Allows this thread the calls that a capture would otherwise treat as unsafe.
+class RelaxedCaptureMode {
+public:
+  RelaxedCaptureMode() noexcept : isNeeded_(isCapturePossible()) { exchange(); }
+  RelaxedCaptureMode(const RelaxedCaptureMode &) = delete;
+  RelaxedCaptureMode &operator=(const RelaxedCaptureMode &) = delete;
+  ~RelaxedCaptureMode() { exchange(); }
+
+private:
+  void exchange() noexcept {
+    if (isNeeded_)
+      checkCleanup(cuThreadExchangeStreamCaptureMode(&mode_), "cuThreadExchangeStreamCaptureMode");
+  }
+
+  bool isNeeded_;
+  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+};
+
+/// Whether work on `stream` would neither join a capture nor invalidate one.
+inline bool isOutsideCaptures(CUstream stream) {
+  if (!isCapturePossible())
+    return true;
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  const CUresult result = cuStreamIsCapturing(stream, &status);
+  if (result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT) // The legacy stream; a blocking one captures.
+    return false;
+  check(result, "cuStreamIsCapturing");
+  return status == CU_STREAM_CAPTURE_STATUS_NONE;
+}
 
 inline void watch(CUstream stream) {
   OpenCaptures &captures = openCaptures();
