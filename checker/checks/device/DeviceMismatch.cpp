@@ -1,11 +1,13 @@
 // Reports an event that is recorded on another device's stream, a kernel that is launched on one,
 // and an operator that does not switch to its tensors' device although it expects others.
+// Contexts.cpp has the rule for the driver API.
 //
 // Silent on waits and copies across devices, which CUDA allows, and wherever unseen code may have
 // set the device.
 
+#include "checks/device/DeviceMismatch.h"
+
 #include "analysis/Interface.h"
-#include "checks/Check.h"
 #include "checks/common/Wording.h"
 #include "cuda/contract/Contract.h"
 #include "cuda/effects/Operands.h"
@@ -20,8 +22,6 @@ using engine::State;
 using engine::Value;
 using EffectKind = models::Effect::Kind;
 using models::Key;
-
-constexpr llvm::StringLiteral Name = "stream-device-mismatch";
 
 struct Switches {
   bool isDoubted = false; ///< Unseen code has run since the last one.
@@ -96,7 +96,7 @@ private:
         !differ(state, eventOrigin->second.device, streamOrigin->second.device))
       return;
     const std::string name = context.fields.nameOf(event);
-    FindingBuilder builder(context, Name, call.site, eventOrigin->second.site.frame);
+    FindingBuilder builder(context, MismatchName, call.site, eventOrigin->second.site.frame);
     builder.noteMain("it is recorded here");
     builder.noteOperation(eventOrigin->second.site, "the event is created here, under " +
                                                         describe(eventOrigin->second.device));
@@ -117,7 +117,7 @@ private:
       return checkOperator(state, work);
     if (!differ(state, origin->second.device, current))
       return;
-    FindingBuilder builder(context, Name, work.site, origin->second.site.frame);
+    FindingBuilder builder(context, MismatchName, work.site, origin->second.site.frame);
     builder.noteMain("it is launched here");
     builder.noteOperation(origin->second.site,
                           "the stream is created here, under " + describe(origin->second.device));
@@ -176,7 +176,7 @@ private:
     const ir::Function *sibling = guardedSibling(entry);
     if (!sibling && !context.isStrict && !asksForStreamOfDevice(entry))
       return;
-    FindingBuilder builder(context, Name, work.site, 0);
+    FindingBuilder builder(context, MismatchName, work.site, 0);
     builder.noteMain("it is launched here");
     builder.noteAtEntry("a caller may pass tensors that are not on the current device" +
                         (sibling ? ", which " + quoted(sibling->name) + " allows for" : ""));
@@ -198,11 +198,17 @@ private:
   std::map<Value, Origin> made;
 };
 
+void watchMismatches(engine::Context &context, Report &report) {
+  context.add<Devices>(report);
+  watchContexts(context, report);
+}
+
 } // namespace
 
 const Check DeviceMismatchCheck{
-    .info = {Name, "An event or a stream is used with a device that it does not belong to."},
-    .watch = watchWith<Devices>,
+    .info = {MismatchName,
+             "An event or a stream is used with a device that it does not belong to."},
+    .watch = watchMismatches,
     .topic = engine::Handles,
     .repetition = "the devices differ here too"};
 

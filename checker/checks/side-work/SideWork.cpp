@@ -14,6 +14,8 @@
 #include "cuda/order/Streams.h"
 #include "symex/Reach.h"
 
+#include <set>
+
 namespace streamtidy {
 namespace {
 
@@ -72,10 +74,22 @@ public:
                       engine::Storage(context, state).load(*call.destination) == Value{};
   }
 
+  /// What a destructor keeps is gone for the caller too: `~Lease() { pool.giveBack(stream); }`.
   void beforeEffect(State &state, const engine::Call &call, const models::Effect &effect) override {
+    engine::Operands operands(context, state, call);
     if (effect.kind == models::Effect::Kind::Release)
-      destructions[engine::Operands(context, state, call).valueOr(effect, models::Key::Handle)] =
-          call.site;
+      destructions[operands.valueOr(effect, models::Key::Handle)] = call.site;
+    if (effect.kind != models::Effect::Kind::Keep || !call.callee ||
+        call.callee->kind != ir::Function::Kind::Destructor)
+      return;
+    engine::Reach kept(context, state);
+    kept.add(operands.valueOr(effect, models::Key::Value));
+    for (const Value atom : kept.atoms()) {
+      if (values.traits(atom).hasEscaped && !keptByDestructors.contains(atom))
+        continue;
+      destructions[atom] = call.site;
+      keptByDestructors.insert(atom);
+    }
   }
 
   /// An interface's `release(void *, stream)` promises to free in the order of that stream.
@@ -166,7 +180,7 @@ private:
     object.add(contract.object().value_or(Value{}));
     return llvm::any_of(access.followers, [&](Value follower) {
       if (result.contains(follower) || contract.isFromArguments(follower) ||
-          values.traits(follower).hasEscaped)
+          (values.traits(follower).hasEscaped && !keptByDestructors.contains(follower)))
         return true;
       if (destructions.contains(follower))
         return false;
@@ -226,6 +240,7 @@ private:
   Contract &contract;
   bool asksForDefault = false;
   std::map<Value, Site> destructions; ///< On any path.
+  std::set<Value> keptByDestructors;
 };
 
 void watchSideWork(engine::Context &context, Report &report) {

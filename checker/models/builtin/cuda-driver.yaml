@@ -46,6 +46,8 @@ functions:
   # Streams and events
   - name: [cuStreamCreate, cuStreamCreateWithPriority]
     effects: {create: {out: "*arg0", as: stream, non-blocking: arg1 & 1, release: cuStreamDestroy}}
+  - name: cuStreamGetCtx
+    effects: {set: {target: "*arg1", value: "stable(context_of, arg0)"}}
   - name: cuGreenCtxStreamCreate
     effects: {create: {out: "*arg0", as: stream, non-blocking: true, release: cuStreamDestroy}}
   - name: cuIpcOpenEventHandle

@@ -11,6 +11,8 @@ functions:
       - set: {target: "arg0[0]", value: "arg0[0]"}
   - name: streamtidy::rt::detail::keepForever
     effects: {keep: {value: arg0}}
+  - name: streamtidy::rt::detail::isCapturePossible
+    effects: {set: {target: result, value: 1}}
   - name: streamtidy::rt::detail::isOpen
     effects: {set: {target: result, value: "certainly(arg0 != 0)"}}
 
@@ -43,6 +45,8 @@ functions:
     parameters: [CUresult, ...]
     effects: {set: {target: this->code_, value: arg0}}
   - name: streamtidy::rt::detail::EnsureContext::EnsureContext
-    effects: {set-device: {when: "!certainly(arg1 == 0)"}}
+    effects:
+      - set-device: {when: "!certainly(arg1 == 0)"}
+      - set: {when: certainly(arg1), target: state(context), value: "arg0[0]"}
   - name: streamtidy::rt::detail::EnsureContext::~EnsureContext
-    effects: []
+    effects: {set: {target: state(context), value: unknown()}}

@@ -14,7 +14,7 @@ import prototypes
 CATCH_ALL = {"cu*", "pfn_cu*"}
 REASONS = {
     r"cu(da)?Stream(Get|Set|Copy)Attributes?": "Attributes order nothing.",
-    r"cu(da)?StreamGet(Priority|Ctx|GreenCtx|DevResource)": "A query that a capture allows.",
+    r"cu(da)?StreamGet(Priority|GreenCtx|DevResource)": "A query that a capture allows.",
     r"cu(da)?IpcGetEventHandle": "Exporting an event changes no order in this process.",
 }
 

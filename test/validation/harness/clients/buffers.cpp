@@ -26,4 +26,5 @@ void readOnSecondStream(rt::ContextView context, int *out) {
   rt::DeviceBuffer<int> buffer(memory, 64, first);
   rt::zeroAsync(buffer.span(), first);
   rt::copyAsync(rt::DeviceSpan<int>(out, 64), buffer.readOn(second), second);
+  second.synchronize();
 }

@@ -9,6 +9,7 @@ void waitForOwnedStream(rt::ContextView context, int *data) {
   rt::zeroAsync(rt::DeviceSpan<int>(data, 64), first);
   second.wait(first);
   rt::zeroAsync(rt::DeviceSpan<int>(data, 64), second);
+  second.synchronize();
 }
 
 void waitForWrappedStream(rt::ContextView context, int *data, CUstream handle) {
@@ -17,6 +18,7 @@ void waitForWrappedStream(rt::ContextView context, int *data, CUstream handle) {
   rt::zeroAsync(rt::DeviceSpan<int>(data, 64), wrapped);
   second.wait(wrapped);
   rt::zeroAsync(rt::DeviceSpan<int>(data, 64), second);
+  second.synchronize();
 }
 
 void fillThenCopy(rt::ContextView context, int *data) {
@@ -24,6 +26,7 @@ void fillThenCopy(rt::ContextView context, int *data) {
   const rt::DeviceSpan<int> left(data, 64), right(data + 64, 64);
   rt::fillAsync(left, 1, stream);
   rt::copyAsync(right, left, stream);
+  stream.synchronize();
 }
 
 int download(rt::ContextView context, int *data) {

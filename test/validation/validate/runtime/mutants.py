@@ -39,7 +39,6 @@ class Mutant:
     new: str
     test: str  # A GoogleTest filter.
     client: str = ""
-    is_known_miss: bool = False  # Of the checker. Its survival does not fail the run.
 
     def span(self) -> tuple[int, int]:
         pattern = r"(?<![\w.>])" + r"\s+".join(map(re.escape, self.old.split()))
@@ -142,11 +141,10 @@ def main(options: Namespace, tools: Tools) -> bool:
     for mutant in mutants:
         mutant.span()
     results = (reported if options.judge == "checker" else killed)(tools, mutants)
-    found, has_passed = [], True
+    found = []
     for mutant, is_found in zip(mutants, results, strict=True):
         verdict = "found" if is_found else "SURVIVED"
         print(f"{verdict:9}{mutant.name:46}stream-{mutant.check}", flush=True)
         found += [mutant.check] * is_found
-        has_passed &= is_found or (mutant.is_known_miss and options.judge == "checker")
     print(f"Found {len(found)} of {len(mutants)} mutants, of {len(set(found))} checks.")
-    return has_passed
+    return len(found) == len(mutants)
