@@ -4,7 +4,6 @@
 
 namespace {
 
-// NOLINTNEXTLINE(stream-zero-as-absent): here the simulator, as the driver, gives 0 its meaning.
 CUstream perThread(CUstream stream) { return stream == nullptr ? CU_STREAM_PER_THREAD : stream; }
 
 } // namespace
