@@ -108,7 +108,9 @@ def main(page, screenshot=None, width="1280", height="800", scheme="light"):
             result = browser.call("Runtime.evaluate", expression=INSPECT)["result"]
             print(result.get("value", result))
             print("requests:", len(browser.seen("Network.requestWillBeSent")))
-            print("errors:", browser.seen("Log.entryAdded") + browser.seen("Runtime.exceptionThrown"))
+            print(
+                "errors:", browser.seen("Log.entryAdded") + browser.seen("Runtime.exceptionThrown")
+            )
         finally:
             browser.process.terminate()
             browser.process.wait()
