@@ -26,7 +26,8 @@ file(GLOB tidy_modules RELATIVE ${LLVM_LIBRARY_DIR} ${LLVM_LIBRARY_DIR}/libclang
 list(TRANSFORM tidy_modules REPLACE "^lib(.*)\\.a$" "\\1")
 streamtidy_archives(clangd_archives
   clangdMain clangDaemon clangdSupport clangIncludeCleaner clangQuery clangTidyUtils ${tidy_modules})
-add_executable(streamtidy-clangd Clangd.cpp editor/Diagnostics.cpp editor/Proxy.cpp)
+add_executable(streamtidy-clangd Clangd.cpp
+  editor/Diagnostics.cpp editor/Lsp.cpp editor/Proxy.cpp editor/Publisher.cpp)
 target_link_libraries(streamtidy-clangd PRIVATE streamtidy-driver
   "$<LINK_LIBRARY:WHOLE_ARCHIVE,${LLVM_LIBRARY_DIR}/libclangDaemonTweaks.a>"
   ${clangd_archives} streamtidy-clang)

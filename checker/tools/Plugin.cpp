@@ -41,8 +41,11 @@ private:
         driver::absolutePath(context.getCurrentFile(), context.getCurrentBuildDirectory()));
     if (!settings)
       return settings.takeError();
+    auto models = driver::loadModels(settings->modelFiles);
+    if (!models)
+      return models.takeError();
     report::Sources sources(ast.getSourceManager());
-    auto findings = driver::checkAst(ast, nullptr, *settings, sources);
+    auto findings = driver::checkAst(ast, nullptr, *settings, **models, sources);
     if (!findings)
       return findings.takeError();
 

@@ -1,4 +1,4 @@
-"""Compares streamtidy-clangd's CPU time from an edit to its diagnostics, with checks on and off.
+"""Times streamtidy-clangd from an edit to clangd's diagnostics and to ours, against checks off.
 
 Usage: editor.py SERVER FILE [FLAG...]
 """
@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "driver/Inputs"))
 from lsp import Editor  # noqa: E402
@@ -25,6 +26,17 @@ def wait_until_idle(process):
     before = None
     while before != (before := cpu_seconds(process)):
         time.sleep(1)
+
+
+def time_edit(editor, edited):
+    """The seconds until the first diagnostics, and until the last."""
+    start = time.perf_counter()
+    editor.change(edited)
+    _, is_pending = editor.published()
+    first = time.perf_counter() - start
+    while is_pending:
+        _, is_pending = editor.published()
+    return first, time.perf_counter() - start
 
 
 def open_copy(folder, checks):
@@ -47,15 +59,15 @@ with tempfile.TemporaryDirectory() as scratch:
         open_copy(Path(scratch, "off"), "-stream-*"),
         open_copy(Path(scratch, "on"), "stream-*"),
     ]
-    starts = [cpu_seconds(editor.process) for editor in editors]
     # In turns, so that a change in the machine's speed affects both.
-    for edit in range(EDITS):
-        for editor in editors:
-            editor.type(f"{text}\n// Edit {edit}.\n")
-    off, on = (
-        (cpu_seconds(editor.process) - start) / EDITS
-        for editor, start in zip(editors, starts, strict=True)
-    )
+    times = [
+        [time_edit(editor, f"{text}\n// Edit {edit}.\n") for editor in editors]
+        for edit in range(EDITS)
+    ]
     for editor in editors:
         editor.close()
-print(f"checks off {off:.3f} s, on {on:.3f} s: {on / off:.2f}x")
+alone = median(off[0] for off, _ in times)
+first = median(on[0] for _, on in times)
+later = median(on[1] - on[0] for _, on in times)
+print(f"clangd alone {alone:.3f} s, with checks {first:.3f} s: {first / alone:.2f}x")
+print(f"ours follow after {later:.3f} s")

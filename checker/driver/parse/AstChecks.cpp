@@ -11,9 +11,7 @@
 #include <mutex>
 
 namespace streamtidy::driver {
-namespace {
 
-/// An editor asks again after every key, so the last set is kept while its files stay the same.
 llvm::Expected<std::shared_ptr<const models::ModelSet>> loadModels(const Strings &files) {
   static std::mutex mutex;
   static Strings lastTexts;
@@ -32,8 +30,6 @@ llvm::Expected<std::shared_ptr<const models::ModelSet>> loadModels(const Strings
   return last;
 }
 
-} // namespace
-
 ir::Module lowerUnit(clang::ASTContext &context, clang::CompilerInstance *compiler) {
   auto isDefined = [&](const char *macro) {
     return context.Idents.get(macro).hasMacroDefinition();
@@ -48,13 +44,10 @@ ir::Module lowerUnit(clang::ASTContext &context, clang::CompilerInstance *compil
   return module;
 }
 
-llvm::Expected<std::vector<Finding>> checkAst(clang::ASTContext &context,
-                                              clang::CompilerInstance *compiler,
-                                              const Settings &settings, report::Sources &sources) {
-  auto models = loadModels(settings.modelFiles);
-  if (!models)
-    return models.takeError();
-  AnalysisResult result = runChecks(lowerUnit(context, compiler), **models, settings,
+llvm::Expected<std::vector<Finding>>
+checkAst(clang::ASTContext &context, clang::CompilerInstance *compiler, const Settings &settings,
+         const models::ModelSet &models, report::Sources &sources) {
+  AnalysisResult result = runChecks(lowerUnit(context, compiler), models, settings,
                                     [&](llvm::StringRef path) { return sources.text(path); });
   if (!result.modelErrors.empty())
     return failure(result.modelErrors.front());

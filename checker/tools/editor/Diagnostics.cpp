@@ -7,11 +7,11 @@
 #include "driver/parse/AstChecks.h"
 #include "driver/project/Config.h"
 #include "frontend/Frontend.h"
+#include "tools/editor/Publisher.h"
 
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Lex/PreprocessorOptions.h>
-#include <llvm/Support/CrashRecoveryContext.h>
 
 namespace streamtidy::editor {
 namespace {
@@ -23,41 +23,19 @@ public:
   }
 };
 
-llvm::Expected<const driver::Config &> configOf(clang::SourceManager &manager,
-                                                driver::ConfigProvider &configs) {
-  llvm::SmallString<256> file(manager.getFileEntryRefForID(manager.getMainFileID())->getName());
-  manager.getFileManager().makeAbsolutePath(file);
-  return configs.forFile(file);
-}
-
-void emit(clang::DiagnosticsEngine &diagnostics, clang::SourceLocation location,
-          clang::DiagnosticsEngine::Level level, const std::string &text,
-          llvm::ArrayRef<clang::FixItHint> fix = {}) {
-  diagnostics.Report(location, diagnostics.getCustomDiagID(level, "%0")) << text << fix;
-}
-
-llvm::Error check(clang::CompilerInstance &compiler) {
-  clang::ASTContext &context = compiler.getASTContext();
-  driver::ConfigProvider configs({});
-  auto config = configOf(context.getSourceManager(), configs);
-  if (!config || !config->settings.hasChecks())
-    return config.takeError();
-  report::Sources sources(context.getSourceManager());
-  auto findings = driver::checkAst(context, &compiler, config->settings, sources);
+json::Array check(clang::CompilerInstance &compiler, const driver::Config &config,
+                  const models::ModelSet &models, Encoding encoding) {
+  json::Array diagnostics;
+  report::Sources sources(compiler.getSourceManager());
+  auto findings =
+      driver::checkAst(compiler.getASTContext(), &compiler, config.settings, models, sources);
   if (!findings)
-    return findings.takeError();
-
-  auto locate = [&](const SourcePosition &at) { return sources.locate(at.file, at.offset); };
-  for (const Finding &finding : *findings) {
-    bool isError = report::isPromotedToError(finding, config->filters);
-    emit(context.getDiagnostics(), locate(finding.position),
-         isError ? clang::DiagnosticsEngine::Error : clang::DiagnosticsEngine::Warning,
-         "[" + finding.check + "] " + finding.message, sources.hintsFor(finding.fix));
-    for (const Note &note : finding.shownNotes())
-      emit(context.getDiagnostics(), locate(note.position), clang::DiagnosticsEngine::Note,
-           note.message, sources.hintsFor(note.fix));
-  }
-  return llvm::Error::success();
+    return notAnalysed(llvm::toString(findings.takeError()));
+  for (const Finding &finding : *findings)
+    if (auto diagnostic = toDiagnostic(finding, report::isPromotedToError(finding, config.filters),
+                                       sources, compiler.getSourceManager(), encoding))
+      diagnostics.push_back(std::move(*diagnostic));
+  return diagnostics;
 }
 
 class Checker : public clang::ASTConsumer {
@@ -65,14 +43,22 @@ public:
   explicit Checker(clang::CompilerInstance &compiler) : compiler(compiler) {}
 
   void HandleTranslationUnit(clang::ASTContext &context) override {
-    // Half-typed code gives ASTs that nothing else does. At worst it loses this one result.
-    std::string problem = "the checks crashed on this version of the file";
-    llvm::CrashRecoveryContext::Enable();
-    llvm::CrashRecoveryContext().RunSafely([&] { problem = llvm::toString(check(compiler)); });
     const clang::SourceManager &manager = context.getSourceManager();
-    if (!problem.empty())
-      emit(context.getDiagnostics(), manager.getLocForStartOfFile(manager.getMainFileID()),
-           clang::DiagnosticsEngine::Warning, "[stream-not-analysed] " + problem);
+    llvm::SmallString<256> file(manager.getFileEntryRefForID(manager.getMainFileID())->getName());
+    manager.getFileManager().makeAbsolutePath(file);
+    Publisher &publisher = *Publisher::instance;
+    driver::ConfigProvider configs({});
+    auto config = configs.forFile(file);
+    if (!config)
+      return publisher.set(file, notAnalysed(llvm::toString(config.takeError())));
+    if (!config->settings.hasChecks())
+      return publisher.set(file, {});
+    // Here, since a job forgets what it has loaded.
+    auto models = driver::loadModels(config->settings.modelFiles);
+    if (!models)
+      return publisher.set(file, notAnalysed(llvm::toString(models.takeError())));
+    publisher.check(
+        file, [&](Encoding encoding) { return check(compiler, *config, **models, encoding); });
   }
 
 private:
@@ -87,7 +73,7 @@ protected:
     if (preprocessor.GeneratePreamble)
       return std::make_unique<BodyKeeper>();
     // The background index has no preamble, and completion has a position.
-    if (preprocessor.ImplicitPCHInclude.empty() ||
+    if (!Publisher::instance || preprocessor.ImplicitPCHInclude.empty() ||
         !compiler.getFrontendOpts().CodeCompletionAt.FileName.empty())
       return std::make_unique<clang::ASTConsumer>();
     return std::make_unique<Checker>(compiler);

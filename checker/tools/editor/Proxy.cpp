@@ -5,6 +5,7 @@
 #include "driver/Embedded.h"
 #include "driver/cache/Store.h"
 #include "driver/project/Plan.h"
+#include "tools/editor/Publisher.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -17,8 +18,6 @@
 
 namespace streamtidy::editor {
 namespace {
-
-namespace json = llvm::json;
 
 std::optional<std::string> readMessage(FILE *stream) {
   constexpr size_t MaxBytes = size_t{1} << 30;
@@ -38,8 +37,9 @@ std::optional<std::string> readMessage(FILE *stream) {
 }
 
 void writeMessage(FILE *stream, llvm::StringRef body) {
-  std::fprintf(stream, "Content-Length: %zu\r\n\r\n", body.size());
-  std::fwrite(body.data(), 1, body.size(), stream);
+  // In one call, since several threads write.
+  const std::string message = llvm::formatv("Content-Length: {0}\r\n\r\n{1}", body.size(), body);
+  std::fwrite(message.data(), 1, message.size(), stream);
   std::fflush(stream);
 }
 
@@ -53,19 +53,9 @@ json::Value parseOrNull(llvm::StringRef text) {
   return llvm::expectedToOptional(json::parse(text)).value_or(nullptr);
 }
 
-std::string pathOfUri(llvm::StringRef uri) {
-  std::string path;
-  if (!uri.consume_front("file://"))
-    return path;
-  for (size_t i = 0; i < uri.size(); ++i) {
-    if (unsigned byte = 0; uri[i] == '%' && !uri.substr(i + 1, 2).getAsInteger(16, byte)) {
-      path += static_cast<char>(byte);
-      i += 2;
-    } else {
-      path += uri[i];
-    }
-  }
-  return path;
+std::string fileOf(const json::Object &params) {
+  const json::Object *document = params.getObject("textDocument");
+  return pathOfUri(document ? document->getString("uri").value_or("") : "");
 }
 
 llvm::Expected<std::string> installSupportHeaders() {
@@ -109,8 +99,7 @@ llvm::Expected<driver::Strings> translatedCommand(const std::string &file,
 }
 
 void announceCommand(const json::Object &params, const std::string &buildPath, FILE *clangd) {
-  const json::Object *document = params.getObject("textDocument");
-  std::string file = pathOfUri(document ? document->getString("uri").value_or("") : "");
+  const std::string file = fileOf(params);
   if (file.empty() || !json::isUTF8(file))
     return;
   auto command = translatedCommand(file, buildPath);
@@ -131,62 +120,87 @@ void announceCommand(const json::Object &params, const std::string &buildPath, F
   writeMessage(clangd, llvm::formatv("{0}", message).str());
 }
 
-/// Undoes `nameDiagnostic`, because clangd finds a diagnostic's fixes by its message.
-void restoreMessages(json::Object &params) {
-  json::Object *context = params.getObject("context");
-  json::Array *diagnostics = context ? context->getArray("diagnostics") : nullptr;
-  if (!diagnostics)
-    return;
-  for (json::Value &value : *diagnostics) {
-    json::Object *diagnostic = value.getAsObject();
-    if (!diagnostic || diagnostic->getString("source") != "streamtidy")
-      continue;
-    std::string message = llvm::formatv("[{0}] {1}", diagnostic->getString("code").value_or(""),
-                                        diagnostic->getString("message").value_or(""));
-    (*diagnostic)["message"] = std::move(message);
+/// What to do to the results of the requests that clangd has yet to answer.
+class Replies {
+public:
+  using Handler = std::function<void(json::Value &result)>;
+
+  void expect(const json::Value &request, Handler handler) {
+    const std::scoped_lock lock(mutex);
+    if (const json::Value *id = request.getAsObject()->get("id"))
+      handlers[llvm::formatv("{0}", *id)] = std::move(handler);
   }
+  bool areExpected() {
+    const std::scoped_lock lock(mutex);
+    return !handlers.empty();
+  }
+  /// Returns whether the message was one of them.
+  bool handle(json::Object &message) {
+    const std::scoped_lock lock(mutex);
+    const json::Value *id = message.get("method") ? nullptr : message.get("id");
+    const auto handler = handlers.extract(id ? llvm::formatv("{0}", *id).str() : "");
+    if (json::Value *result = message.get("result"); result && handler)
+      handler.mapped()(*result);
+    return !handler.empty();
+  }
+
+private:
+  std::mutex mutex;
+  std::map<std::string, Handler> handlers;
+};
+
+/// From the result of `initialize`, in the protocol's field or in clangd's older one.
+void noteEncoding(json::Value &result) {
+  const json::Object &fields = *result.getAsObject();
+  const json::Object *capabilities = fields.getObject("capabilities");
+  const llvm::StringRef name =
+      (capabilities ? capabilities->getString("positionEncoding") : std::nullopt)
+          .value_or(fields.getString("offsetEncoding").value_or(""));
+  Publisher::instance->setEncoding(name == "utf-8"    ? Encoding::Utf8
+                                   : name == "utf-32" ? Encoding::Utf32
+                                                      : Encoding::Utf16);
 }
 
-void forwardToClangd(FILE *editor, FILE *clangd, std::string buildPath) {
+void forwardToClangd(FILE *editor, FILE *clangd, std::string buildPath,
+                     const std::shared_ptr<Replies> &replies) {
+  Publisher &publisher = *Publisher::instance;
   while (std::optional<std::string> body = readMessage(editor)) {
     json::Value message = parseOrNull(*body);
-    if (json::Object *params = paramsOf(message, "initialize"))
+    if (json::Object *params = paramsOf(message, "initialize")) {
+      replies->expect(message, noteEncoding);
       if (json::Object *options = params->getObject("initializationOptions"))
         buildPath = options->getString("compilationDatabasePath").value_or(buildPath).str();
+    }
+    if (json::Object *params = paramsOf(message, "textDocument/didOpen"))
+      publisher.open(fileOf(*params));
+    if (json::Object *params = paramsOf(message, "textDocument/didClose"))
+      publisher.close(fileOf(*params));
     for (const char *method : {"textDocument/didOpen", "textDocument/didSave"})
       if (json::Object *params = paramsOf(message, method))
         announceCommand(*params, buildPath, clangd);
-    if (json::Object *params = paramsOf(message, "textDocument/codeAction")) {
-      restoreMessages(*params);
-      body = llvm::formatv("{0}", message);
-    }
+    if (json::Object *params = paramsOf(message, "textDocument/codeAction"))
+      if (json::Array actions = publisher.actionsFor(*params); !actions.empty())
+        replies->expect(message, [actions = std::move(actions)](json::Value &result) {
+          if (json::Array *all = result.getAsArray())
+            all->insert(all->begin(), actions.begin(), actions.end());
+        });
     writeMessage(clangd, *body);
   }
   std::fclose(clangd);
 }
 
-/// Turns the message `[check] text` into a code and a text.
-void nameDiagnostic(json::Object &diagnostic) {
-  llvm::StringRef message = diagnostic.getString("message").value_or("");
-  if (!message.starts_with("[stream-"))
-    return;
-  auto [check, text] = message.drop_front().split("] ");
-  json::Object named{{"code", check.str()}, {"source", "streamtidy"}, {"message", text.str()}};
-  for (auto &[key, value] : named)
-    diagnostic[key] = std::move(value);
-}
-
-void forwardToEditor(FILE *clangd, FILE *editor) {
+void forwardToEditor(FILE *clangd, FILE *editor, const std::shared_ptr<Replies> &replies) {
+  constexpr llvm::StringLiteral Publish = "textDocument/publishDiagnostics";
   while (std::optional<std::string> body = readMessage(clangd)) {
-    json::Value message =
-        llvm::StringRef(*body).contains("[stream-") ? parseOrNull(*body) : nullptr;
-    json::Object *params = paramsOf(message, "textDocument/publishDiagnostics");
-    if (json::Array *diagnostics = params ? params->getArray("diagnostics") : nullptr) {
-      for (json::Value &diagnostic : *diagnostics)
-        nameDiagnostic(*diagnostic.getAsObject());
-      body = llvm::formatv("{0}", message);
-    }
-    writeMessage(editor, *body);
+    json::Value message = replies->areExpected() || llvm::StringRef(*body).contains(Publish)
+                              ? parseOrNull(*body)
+                              : nullptr;
+    if (json::Object *params = paramsOf(message, Publish))
+      Publisher::instance->publish(std::move(*params));
+    else if (json::Object *object = message.getAsObject(); object && replies->handle(*object))
+      writeMessage(editor, llvm::formatv("{0}", message).str());
+    else
+      writeMessage(editor, *body);
   }
 }
 
@@ -203,9 +217,17 @@ Proxy::Proxy(std::string buildPath) {
   dup2(output[1], STDOUT_FILENO);
   close(input[0]);
   close(output[1]);
+  Publisher::instance = new Publisher([forEditor](json::Object params) {
+    const json::Value message = json::Object{{"jsonrpc", "2.0"},
+                                             {"method", "textDocument/publishDiagnostics"},
+                                             {"params", std::move(params)}};
+    writeMessage(forEditor, llvm::formatv("{0}", message).str());
+  });
+  const auto replies = std::make_shared<Replies>();
   // The editor need not close its end, so nothing can wait for this thread.
-  std::thread(forwardToClangd, fromEditor, fdopen(input[1], "wb"), std::move(buildPath)).detach();
-  toEditor = std::thread(forwardToEditor, fdopen(output[0], "rb"), forEditor);
+  std::thread(forwardToClangd, fromEditor, fdopen(input[1], "wb"), std::move(buildPath), replies)
+      .detach();
+  toEditor = std::thread(forwardToEditor, fdopen(output[0], "rb"), forEditor, replies);
 }
 
 Proxy::~Proxy() {

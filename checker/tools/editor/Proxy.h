@@ -1,8 +1,8 @@
 // Stands between the editor and clangd, on standard input and output.
 //
 // clangd has no hook for compile commands, but lets a client set them. So before it sees a file
-// opened or saved, it is told that file's translated command. On the way back, our diagnostics get
-// their check's name as their code.
+// opened or saved, it is told that file's translated command. On the way back, our diagnostics and
+// their fixes join clangd's.
 
 #pragma once
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 class Editor:
-    def __init__(self, server, path):
+    def __init__(self, server, path, encoding="utf-16"):
         self.process = subprocess.Popen(
             [server, "--log=error", "--background-index=false"],
             stdin=subprocess.PIPE,
@@ -22,7 +22,12 @@ class Editor:
             "codeAction": {"codeActionLiteralSupport": {}},
         }
         self.request(
-            "initialize", rootUri=Path.cwd().as_uri(), capabilities={"textDocument": capabilities}
+            "initialize",
+            rootUri=Path.cwd().as_uri(),
+            capabilities={
+                "textDocument": capabilities,
+                "general": {"positionEncodings": [encoding]},
+            },
         )
 
     def send(self, **message):
@@ -44,8 +49,7 @@ class Editor:
         self.send(id=self.requests, method=method, params=params)
         return self.receive(lambda message: message.get("id") == self.requests)["result"]
 
-    def type(self, text):
-        """Replaces the text, and returns its diagnostics."""
+    def change(self, text):
         self.version += 1
         document = {**self.document, "version": self.version}
         if self.version == 1:
@@ -58,8 +62,19 @@ class Editor:
                 "wantDiagnostics": True,
             }
             self.send(method="textDocument/didChange", params=params)
+
+    def published(self):
+        """The next diagnostics for the latest text, and whether ours are yet to join them."""
         reply = self.receive(lambda m: m.get("params", {}).get("version") == self.version)
-        return reply["params"]["diagnostics"]
+        return reply["params"]["diagnostics"], "streamtidyPending" in reply["params"]
+
+    def type(self, text):
+        """Replaces the text, and returns all of its diagnostics."""
+        self.change(text)
+        is_pending = True
+        while is_pending:
+            diagnostics, is_pending = self.published()
+        return diagnostics
 
     def quick_fixes(self, diagnostic):
         """The edits of each fix."""
