@@ -155,9 +155,11 @@ private:
     if (auto file = hoisted.files.find(pathAt(name.getLocation())); file != hoisted.files.end())
       addOnce(file->second.testedMacros, textOf(name));
   }
-  void onInclude(SourceLocation where, llvm::StringRef, const std::string &path) override {
+  void onInclude(SourceLocation where, llvm::StringRef name, const std::string &path) override {
     if (auto file = hoisted.files.find(pathAt(where)); file != hoisted.files.end())
       addOnce(file->second.includes, path);
+    else
+      hoisted.paths[name.str()] = path;
   }
 
   Hoisted &hoisted;
@@ -165,7 +167,7 @@ private:
 
 class Guard : public Watcher {
 public:
-  Guard(clang::Preprocessor &preprocessor, Hoisted &hoisted, std::string &conflict)
+  Guard(clang::Preprocessor &preprocessor, Hoisted &hoisted, Conflict &conflict)
       : Watcher(preprocessor), hoisted(hoisted), conflict(conflict) {
     for (const std::string &name : hoisted.projectMacros)
       addProjectMacro(name);
@@ -183,17 +185,30 @@ public:
 
 private:
   bool addProjectMacro(llvm::StringRef name) {
-    const bool isNew = projectMacros.insert(name).second;
-    if (isNew)
-      unjudgedMacros.push_back(name.str());
-    return isNew;
+    unjudgedMacros.push_back(name.str());
+    return projectMacros.insert(name).second;
+  }
+
+  /// As when a library and its user both have `#define STRINGIFY(x) #x`.
+  bool onlyRepeatsDefinition(llvm::StringRef name) {
+    const clang::MacroDirective *latest =
+        preprocessor.getLocalMacroDirectiveHistory(preprocessor.getIdentifierInfo(name));
+    bool isHoisted = false;
+    for (const clang::MacroDirective *each = latest; each; each = each->getPrevious()) {
+      if (!llvm::isa<clang::DefMacroDirective>(each) || each->getLocation().isInvalid() ||
+          !each->getMacroInfo()->isIdenticalTo(*latest->getMacroInfo(), preprocessor, true))
+        return false;
+      isHoisted |= hoisted.files.contains(pathAt(each->getLocation()));
+    }
+    return isHoisted;
   }
 
   /// A project's macro that the file names, as in `#if FAST` or in its code; else empty.
   std::string findMention(const std::string &path) {
     for (const std::string &name : std::exchange(unjudgedMacros, {}))
-      if (llvm::StringRef(hoisted.identifiers).contains(" " + name + " "))
-        suspects.push_back(name);
+      if (llvm::StringRef(hoisted.identifiers).contains(" " + name + " ") &&
+          !onlyRepeatsDefinition(name))
+        addOnce(suspects, name);
     if (suspects.empty())
       return "";
     const std::string text = readFile(path).value_or("");
@@ -214,13 +229,13 @@ private:
 
   /// The project must not see a macro before it includes a header that defines it.
   void onTest(const Token &name, const MacroDefinition &macro) override {
-    if (!macro || inPlace.contains(name.getIdentifierInfo()) || !conflict.empty() ||
+    if (!macro || inPlace.contains(name.getIdentifierInfo()) || !conflict.cause.empty() ||
         !isInProject(name))
       return;
     if (isInPlace(*name.getIdentifierInfo()))
       inPlace.insert(name.getIdentifierInfo());
     else
-      conflict = textOf(name);
+      conflict = {textOf(name).str(), pathAt(macro.getMacroInfo()->getDefinitionLoc())};
   }
 
   bool isInPlace(const clang::IdentifierInfo &name) {
@@ -240,21 +255,22 @@ private:
   /// Nor must a header miss a macro that the project sets before it includes that header.
   void reach(const std::string &path) {
     auto file = hoisted.files.find(path);
-    if (file == hoisted.files.end() || std::exchange(file->second.isReached, true))
+    if (file == hoisted.files.end() || std::exchange(file->second.isReached, true) ||
+        !conflict.cause.empty())
       return;
-    if (file->second.hasErrors)
-      conflict = path;
-    for (const std::string &name : file->second.testedMacros)
-      if (projectMacros.contains(name) && conflict.empty())
-        conflict = name;
-    if (conflict.empty())
-      conflict = findMention(path);
+    const Strings &tested = file->second.testedMacros;
+    const auto changed = llvm::find_if(
+        tested, [&](const std::string &name) { return projectMacros.contains(name); });
+    conflict = {file->second.hasErrors    ? path
+                : changed != tested.end() ? *changed
+                                          : findMention(path),
+                path};
     for (const std::string &included : file->second.includes)
       reach(included);
   }
 
   Hoisted &hoisted;
-  std::string &conflict;
+  Conflict &conflict;
   llvm::StringSet<> projectMacros;
   Strings unjudgedMacros;
   Strings suspects; ///< The project's macros that some hoisted file names.
@@ -262,6 +278,25 @@ private:
 };
 
 } // namespace
+
+Strings namesLeadingTo(const std::string &file, const Hoisted &hoisted) {
+  llvm::StringMap<Strings> includers;
+  for (const auto &[path, includer] : hoisted.files)
+    for (const std::string &included : includer.includes)
+      includers[included].push_back(path);
+  llvm::StringSet<> leading;
+  for (Strings open{file}; !open.empty();) {
+    const std::string path = std::move(open.back());
+    open.pop_back();
+    if (leading.insert(path).second)
+      llvm::append_range(open, includers[path]);
+  }
+  Strings names;
+  for (const auto &[name, path] : hoisted.paths)
+    if (leading.contains(path))
+      names.push_back(name);
+  return names;
+}
 
 std::unique_ptr<clang::PPCallbacks> recordHoisting(clang::Preprocessor &preprocessor,
                                                    Hoisted &hoisted) {
@@ -275,7 +310,7 @@ void recordIdentifiers(const clang::Preprocessor &preprocessor, Hoisted &hoisted
 }
 
 std::unique_ptr<clang::PPCallbacks> guardHoisting(clang::Preprocessor &preprocessor,
-                                                  Hoisted &hoisted, std::string &conflict) {
+                                                  Hoisted &hoisted, Conflict &conflict) {
   return std::make_unique<Guard>(preprocessor, hoisted, conflict);
 }
 

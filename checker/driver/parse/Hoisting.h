@@ -30,12 +30,24 @@ struct Hoisted {
   std::map<std::string, HoistedFile> files;
   Strings projectMacros;   ///< Those that the project's code has defined or undefined by now.
   std::string identifiers; ///< Every one in the hoisted files' active code, each between spaces.
+  std::map<std::string, std::string> paths; ///< Of the names that were hoisted.
+};
+
+/// Why a unit cannot start from the hoisted headers.
+struct Conflict {
+  std::string cause; ///< A macro, or a header with errors. Empty if there is no conflict.
+  std::string file;  ///< The hoisted file that it concerns.
 };
 
 inline auto members(HoistedFile &x) {
   return std::tie(x.includes, x.testedMacros, x.hasErrors, x.isReached);
 }
-inline auto members(Hoisted &x) { return std::tie(x.files, x.projectMacros, x.identifiers); }
+inline auto members(Hoisted &x) {
+  return std::tie(x.files, x.projectMacros, x.identifiers, x.paths);
+}
+
+/// The hoisted names that include the file, directly or not.
+Strings namesLeadingTo(const std::string &file, const Hoisted &hoisted);
 
 /// Fills `hoisted` with the files that the main file includes.
 std::unique_ptr<clang::PPCallbacks> recordHoisting(clang::Preprocessor &preprocessor,
@@ -46,7 +58,7 @@ void recordIdentifiers(const clang::Preprocessor &preprocessor, Hoisted &hoisted
 
 /// Keeps `hoisted` up to date, and sets `conflict` to the first macro or header in the way.
 std::unique_ptr<clang::PPCallbacks> guardHoisting(clang::Preprocessor &preprocessor,
-                                                  Hoisted &hoisted, std::string &conflict);
+                                                  Hoisted &hoisted, Conflict &conflict);
 
 /// Collects the names in the project's `#include` lines that take effect, except for headers that
 /// the project configures with a macro.

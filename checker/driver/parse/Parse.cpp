@@ -126,11 +126,11 @@ struct Session {
       compiler.getPreprocessor().addPPCallbacks(
           guardHoisting(compiler.getPreprocessor(), hoisted, conflict));
   }
-  bool hasFailed() const { return errors.hasErrors() || !conflict.empty(); }
+  bool hasFailed() const { return errors.hasErrors() || !conflict.cause.empty(); }
 
   ErrorCollector errors;
   Hoisted hoisted;
-  std::string conflict;
+  Conflict conflict;
   bool stopsAtError;
 };
 
@@ -298,8 +298,10 @@ Parsed parseOnce(const Unit &unit, const ParseOptions &options, Session &session
     compiler->ExecuteAction(action);
 
   parsed.incomplete = errors.describe(unit);
-  if (!session.conflict.empty())
-    parsed.incomplete.reason = "hoisting headers changes '" + session.conflict + "'";
+  if (!session.conflict.cause.empty()) {
+    parsed.incomplete.reason = "hoisting headers changes '" + session.conflict.cause + "'";
+    parsed.obstacles = namesLeadingTo(session.conflict.file, session.hoisted);
+  }
   if (!action.module) {
     if (parsed.incomplete.reason.empty())
       parsed.incomplete.reason = "Clang cannot parse it with these flags";

@@ -22,6 +22,7 @@ struct Parsed {
   ir::Module module; ///< The intact functions, even after errors.
   report::Incomplete incomplete;
   Inputs inputs;
+  Strings obstacles; ///< The hoisted names that it cannot start from.
 };
 
 /// With a precompiled header it stops at the first error, which that header may have caused.

@@ -25,17 +25,21 @@ struct Choice {
 
 auto members(Choice &x) { return std::tie(x.unitCount, x.names); }
 
+std::string choiceKey(const std::string &root, int rank) {
+  return Store::key(root, "hoisted " + std::to_string(rank));
+}
+
 } // namespace
 
 struct SharedHeaders::Node {
   Node *parent = nullptr;
   const Unit *unit = nullptr;      ///< Any that passes through, for its flags.
   std::string text;                ///< Empty at a root, which stands for the forced includes.
-  Strings hoistedNames;            ///< Only in a root's `hoisting` child.
+  Strings hoistedNames;            ///< Only in a root's `hoistings`.
   std::vector<const Unit *> group; ///< Likewise.
   std::string key;
   std::map<std::string, std::unique_ptr<Node>> children;
-  Node *hoisting = nullptr;
+  std::vector<Node *> hoistings; ///< A unit takes the first of these children that it can.
   unsigned endingUnits = 0;
   bool isRequested = false;
   bool isPending = false;
@@ -89,23 +93,46 @@ void SharedHeaders::hoistFor(llvm::ArrayRef<const Unit *> units) {
     hoistForGroup(group);
 }
 
+SharedHeaders::Node &SharedHeaders::hoistingNode(const Strings &names,
+                                                 llvm::ArrayRef<const Unit *> units) {
+  Node &root = rootOf(*units.front());
+  std::string text = includeIfPresent(names);
+  Node &node = nodeAt(root.children[text], &root, *units.front(), text);
+  node.hoistedNames = names;
+  node.group = units;
+  return node;
+}
+
 void SharedHeaders::hoistForGroup(llvm::ArrayRef<const Unit *> units) {
   Node &root = rootOf(*units.front());
-  auto nodeFor = [&](const Strings &names) -> Node & {
-    std::string text = includeIfPresent(names);
-    Node &node = nodeAt(root.children[text], &root, *units.front(), text);
-    node.hoistedNames = names;
-    node.group = units;
-    return node;
-  };
   // After a few edits, what was chosen for the whole project still serves.
-  std::string choiceKey = Store::key(root.key, std::string("hoisted"));
-  if (auto last = store.loadAs<Choice>(choiceKey);
-      last && last->unitCount >= units.size() && nodeFor(last->names).result) {
-    root.hoisting = &nodeFor(last->names);
+  if (auto last = store.loadAs<Choice>(choiceKey(root.key, 1));
+      last && last->unitCount >= units.size() && hoistingNode(last->names, units).result) {
+    root.hoistings.push_back(&hoistingNode(last->names, units));
+    if (auto second = store.loadAs<Choice>(choiceKey(root.key, 2));
+        second && hoistingNode(second->names, units).result)
+      root.hoistings.push_back(&hoistingNode(second->names, units));
   } else if (Choice choice{units.size(), commonHeaders(units, scanner)}; !choice.names.empty()) {
-    store.save(choiceKey, encode(choice));
-    root.hoisting = &nodeFor(choice.names);
+    store.save(choiceKey(root.key, 1), encode(choice));
+    root.hoistings.push_back(&hoistingNode(choice.names, units));
+  }
+}
+
+void SharedHeaders::hoistAround(const std::map<const Unit *, Strings> &obstacles) {
+  std::map<Strings, std::vector<const Unit *>> groups;
+  for (const Unit *unit : llvm::make_first_range(obstacles))
+    groups[unit->flags].push_back(unit);
+  for (const auto &[flags, units] : groups) {
+    Choice choice{units.size(), commonHeaders(units, scanner)};
+    for (const Unit *unit : units)
+      llvm::erase_if(choice.names, [&](const std::string &name) {
+        return llvm::is_contained(obstacles.at(unit), name);
+      });
+    if (choice.names.empty())
+      continue;
+    Node &root = rootOf(*units.front());
+    store.save(choiceKey(root.key, 2), encode(choice));
+    root.hoistings.push_back(&hoistingNode(choice.names, units));
   }
 }
 
@@ -113,10 +140,13 @@ void SharedHeaders::add(const Unit &unit, Eagerness eagerness) {
   std::vector<Step> &path = paths[&unit];
   Node &root = rootOf(unit);
   path.push_back({&root});
-  if (root.hoisting && !store.load(Store::key(root.hoisting->key, unit.file))) {
+  const auto hoisting = llvm::find_if(root.hoistings, [&](const Node *node) {
+    return !store.load(Store::key(node->key, unit.file));
+  });
+  if (hoisting != root.hoistings.end()) {
     // The forced includes get a header of their own, so that they do not count as hoisted.
-    root.isRequested = root.hoisting->isRequested = true;
-    path.push_back({root.hoisting});
+    root.isRequested = (*hoisting)->isRequested = true;
+    path.push_back({*hoisting});
   }
   for (LeadingHeader &header : scanner.leadingHeaders(unit)) {
     Node *parent = path.back().node;
@@ -135,8 +165,9 @@ void SharedHeaders::add(const Unit &unit, Eagerness eagerness) {
 }
 
 void SharedHeaders::noteRefusal(const Unit &unit) const {
-  if (const Node *hoisting = paths.at(&unit).front().node->hoisting)
-    store.save(Store::key(hoisting->key, unit.file), "");
+  for (const Step &step : paths.at(&unit))
+    if (!step.node->hoistedNames.empty())
+      store.save(Store::key(step.node->key, unit.file), "");
 }
 
 /// Returns how many parses, of units or of chosen nodes, would start above `node` and pass through.

@@ -33,6 +33,8 @@ public:
 
   /// Chooses the system headers to hoist. Without this, before any `add`, none are.
   void hoistFor(llvm::ArrayRef<const Unit *> units);
+  /// A second choice, for units that have refused the first: all but the names in their way.
+  void hoistAround(const std::map<const Unit *, Strings> &obstacles);
   void add(const Unit &unit, Eagerness eagerness);
   /// Returns how many headers it precompiled.
   size_t build(unsigned parallelism, llvm::function_ref<void(size_t, size_t)> showProgress);
@@ -51,6 +53,7 @@ private:
   Node &nodeAt(std::unique_ptr<Node> &slot, Node *parent, const Unit &unit,
                const std::string &text);
   Node &rootOf(const Unit &unit);
+  Node &hoistingNode(const Strings &names, llvm::ArrayRef<const Unit *> units);
   void hoistForGroup(llvm::ArrayRef<const Unit *> units);
   unsigned choose(Node &node, std::vector<Node *> &chosen);
   std::string precompileNode(const Node &node) const;

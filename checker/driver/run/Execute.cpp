@@ -76,9 +76,10 @@ struct Reply {
   Outcome outcome;
   Route route = Route::FullParse;
   UnitCache::Entry entry;
+  Strings obstacles; ///< See Parsed::obstacles.
 };
 
-auto members(Reply &x) { return std::tie(x.outcome, x.route, x.entry); }
+auto members(Reply &x) { return std::tie(x.outcome, x.route, x.entry, x.obstacles); }
 
 class Executor {
 public:
@@ -104,6 +105,8 @@ public:
     std::vector<size_t> left = pending;
     if (!isDisabled("shared-headers") && workspace.headers().isWritable()) {
       if (!isDisabled("hoisting"))
+        left = runWithHeaders(left, Placement::Hoisted);
+      if (!obstacles.empty())
         left = runWithHeaders(left, Placement::Hoisted);
       left = runWithHeaders(left, Placement::InPlace);
     }
@@ -171,8 +174,10 @@ private:
       if (!entries[index])
         toParse.push_back(&plan.tasks[index].unit);
     SharedHeaders headers(workspace.headers(), files, scanner, parseOptions);
-    if (placement == Placement::Hoisted)
+    if (placement == Placement::Hoisted && obstacles.empty())
       headers.hoistFor(toParse);
+    else if (placement == Placement::Hoisted)
+      headers.hoistAround(obstacles);
     // A run that parses so few files follows an edit, and another edit of them will follow.
     bool followsEdit = workspace.isKept() && execution.parsed + toParse.size() <= 4;
     for (const Unit *unit : toParse) {
@@ -204,6 +209,9 @@ private:
           llvm::Expected<Reply> reply = decodeReply<Reply>(std::move(bytes));
           if (reply && reply->route == Route::RefusedHoisting) {
             headers->noteRefusal(unit);
+            ++execution.refusals[reply->outcome.incomplete.reason];
+            if (!reply->obstacles.empty())
+              obstacles[&unit] = std::move(reply->obstacles);
             return suspects.push_back(index);
           }
           if (reply)
@@ -231,9 +239,17 @@ private:
     std::optional<UnitCache::Entry> entry = entries[index];
     std::optional<ir::Module> module = entry ? cache.loadModule(*entry) : std::nullopt;
     if (!module) {
-      std::optional<Parsed> parsed = header ? parseFrom(*header, task.unit) : std::nullopt;
-      if (!parsed && header && !header->hoisted.empty())
-        return {.route = Route::RefusedHoisting};
+      std::optional<Parsed> parsed;
+      if (header)
+        parsed = parseFrom(*header, task.unit);
+      // The precompiled header may have caused an error, such as a second definition from a system
+      // header without a guard.
+      if (parsed && !parsed->incomplete.reason.empty()) {
+        if (!header->hoisted.empty())
+          return {
+              {.incomplete = parsed->incomplete}, Route::RefusedHoisting, {}, parsed->obstacles};
+        parsed.reset();
+      }
       reply.route = parsed ? Route::SharedHeaders : Route::FullParse;
       if (!parsed)
         parsed = parse(task.unit, parseOptions);
@@ -255,15 +271,11 @@ private:
     return reply;
   }
 
-  /// Gives up on errors that the precompiled header may have caused, such as a second definition
-  /// from a system header without a guard.
-  std::optional<Parsed> parseFrom(const PrecompiledHeader &header, const Unit &unit) const {
+  Parsed parseFrom(const PrecompiledHeader &header, const Unit &unit) const {
     ParseOptions withHeader = parseOptions;
     withHeader.precompiledHeader = header.path;
     withHeader.hoisted = decode<Hoisted>(header.hoisted).value_or(Hoisted());
     Parsed parsed = parse(unit, withHeader);
-    if (!parsed.incomplete.reason.empty())
-      return std::nullopt;
     mergeInputs(parsed.inputs, unpackInputs(header.inputs));
     return parsed;
   }
@@ -279,6 +291,7 @@ private:
   ParseOptions parseOptions;
   Analyzer analyzer;
   std::vector<std::optional<UnitCache::Entry>> entries;
+  std::map<const Unit *, Strings> obstacles;
   Execution execution;
 };
 

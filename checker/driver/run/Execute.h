@@ -18,6 +18,7 @@ struct Execution {
   size_t parsedFromSharedHeaders = 0;
   size_t headersPrecompiled = 0;
   size_t programs = 0;
+  std::map<std::string, uint64_t> refusals; ///< Why units could not start from hoisted headers.
 };
 
 /// Fails only on models that do not load. What goes wrong with one task is in its outcome.
