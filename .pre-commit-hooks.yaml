@@ -4,7 +4,7 @@
   name: streamtidy
   description: Finds stream-ordering bugs in CUDA host code. Installs itself.
   language: python
-  entry: streamtidy --warnings-as-errors=stream-* --allow-incomplete --quiet
+  entry: streamtidy --warnings-as-errors=stream-* --allow-incomplete --quiet --link-cached
   files: \.(c|cc|cpp|cxx|cu|cuh|h|hh|hpp|hxx)$
   require_serial: true
   verbose: true
@@ -13,7 +13,7 @@
   name: streamtidy
   description: Finds stream-ordering bugs in CUDA host code, with the streamtidy on PATH.
   language: system
-  entry: streamtidy --warnings-as-errors=stream-* --allow-incomplete --quiet
+  entry: streamtidy --warnings-as-errors=stream-* --allow-incomplete --quiet --link-cached
   files: \.(c|cc|cpp|cxx|cu|cuh|h|hh|hpp|hxx)$
   require_serial: true
   verbose: true

@@ -16,12 +16,15 @@ void runWatchers(engine::Program &program, const AnalysisOptions &options, const
   if (options.waits != WaitTrials::None)
     census.emplace(program);
   Watchers watchers(source, census ? &*census : nullptr);
-  engine::Exploration exploration = engine::explore(program, options.strictMode, watchers);
+  engine::Exploration exploration =
+      engine::explore(program, options.strictMode, watchers, options.focus);
   result.findings = watchers.findings();
   result.statistics = {
       exploration.entryPoints, exploration.steps, {}, std::move(exploration.withholdingCallees)};
   for (ir::FunctionId entry : exploration.spentBudgets)
     result.statistics.spentBudgets.push_back(program.function(entry).name);
+  for (ir::FunctionId doubted : exploration.doubted)
+    result.doubtedFunctions.push_back(program.function(doubted).name);
   if (!census)
     return;
   result.operations = census->operations();
@@ -60,6 +63,7 @@ AnalysisResult analyze(const ir::Module &module, const models::ModelSet &models,
   for (const Check *check : registeredChecks())
     if (check->run && isEnabled(check))
       check->run(program, source, result);
+  llvm::append_range(result.doubtedFunctions, result.statistics.spentBudgets);
   result.statistics.concessions = listConcessions(program);
   result.statistics.modelSketches = sketchModels(program, result.statistics.withholdingCallees);
   keepReported(result.findings, options);

@@ -30,6 +30,8 @@ struct AnalysisOptions {
   std::set<std::string, std::less<>> checks; ///< The enabled ones.
   bool strictMode = false;
   WaitTrials waits = WaitTrials::None; ///< With none, operations are not counted either.
+  /// If there are any, only the functions in these files and their callers need to be judged.
+  std::vector<std::string> focus;
   /// The text of a source file, which fixes copy from. Without it, those fixes are left out.
   std::function<std::optional<llvm::StringRef>(llvm::StringRef path)> readSource;
 };
@@ -87,6 +89,8 @@ struct AnalysisResult {
   std::vector<std::string> modelErrors;
   std::vector<StreamOperation> operations;
   std::vector<Wait> waits;
+  /// In a linked module, the functions in which the lack of a finding refutes nothing.
+  std::vector<std::string> doubtedFunctions;
 };
 
 /// Deterministic, and safe to call from several threads at once.

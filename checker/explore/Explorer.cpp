@@ -6,6 +6,7 @@
 #include "analysis/Interface.h"
 #include "cuda/contract/Contract.h"
 #include "cuda/order/Identity.h"
+#include "explore/Doubts.h"
 #include "explore/Harnesses.h"
 
 #include <set>
@@ -36,11 +37,26 @@ public:
   Explorer(const Program &program, bool isStrict, Audience &audience)
       : program(program), stage{program, isStrict, audience} {}
 
+  void focusOn(llvm::ArrayRef<std::string> files) {
+    FunctionSet inside;
+    FunctionSet constructors; // For the facts about fields.
+    for (auto [id, function] : llvm::enumerate(program.module.functions)) {
+      if (function.location.isValid() && function.hasBody() &&
+          llvm::is_contained(files, program.module.files[function.location.file].path))
+        inside.insert(id);
+      else if (function.kind == ir::Function::Kind::Constructor &&
+               program.info(id).summary & Creates)
+        constructors.insert(id);
+    }
+    stage.focus = program.callGraph.withCallers(std::move(inside));
+    stage.focus->merge(constructors);
+  }
+
   Exploration run() {
     learnSharedStreams(program, stage.facts);
     std::vector<ir::FunctionId> candidates;
     for (auto [id, function] : llvm::enumerate(program.module.functions))
-      if (isCandidate(id) && !isSpareCopy(id))
+      if (isCandidate(id) && !isSpareCopy(id) && (!stage.focus || stage.focus->contains(id)))
         candidates.push_back(id);
     std::ranges::stable_partition(
         candidates, [&](ir::FunctionId id) { return program.info(id).summary & Creates; });
@@ -168,6 +184,8 @@ private:
     context.isStrict = stage.isStrict;
     context.add<Visits>(visited);
     watchGivenStreams(stage, context);
+    if (isLinked)
+      context.add<Doubts>(doubted);
     if (program.interface().isExported(id) &&
         (!hasHiddenCallers || !program.interface().hasStream(id))) {
       context.add<Contract>();
@@ -199,12 +217,19 @@ private:
     for (const ir::FunctionId id : stage.unfinished)
       if (!llvm::is_contained(summary.spentBudgets, id))
         summary.spentBudgets.push_back(id);
+    summary.doubted = doubted;
+    for (const ir::FunctionId id : llvm::seq<ir::FunctionId>(program.module.functions.size()))
+      if (isLinked && isCandidate(id) &&
+          (!visited.contains(id) || stage.coverage.tooCostly.contains(id)))
+        summary.doubted.insert(id);
     return summary;
   }
 
   const Program &program;
   Stage stage;
+  const bool isLinked = llvm::any_of(program.module.files, std::mem_fn(&ir::File::isLinkedSource));
   Profiles profiles;
+  FunctionSet doubted;
   llvm::DenseSet<ir::FunctionId> visited;
   std::set<ir::FunctionId> judged; ///< Against their contract.
   std::map<ir::FunctionId, Entry> entries;
@@ -214,8 +239,11 @@ private:
 
 } // namespace
 
-Exploration explore(const Program &program, bool isStrict, Audience &audience) {
+Exploration explore(const Program &program, bool isStrict, Audience &audience,
+                    llvm::ArrayRef<std::string> focus) {
   const auto explorer = std::make_shared<Explorer>(program, isStrict, audience);
+  if (!focus.empty())
+    explorer->focusOn(focus);
   Exploration exploration = explorer->run();
   exploration.replay = std::bind_front(&Explorer::runAgain, explorer);
   return exploration;

@@ -13,12 +13,15 @@ struct Exploration {
   uint64_t steps = 0;
   std::vector<ir::FunctionId> spentBudgets;
   std::map<std::string, uint64_t> withholdingCallees;
+  FunctionSet doubted; ///< See Doubts.
   /// Runs a part again, with what the first time taught about fields. Returns its steps.
   std::function<uint64_t(const Replay &, Audience &)> replay;
 };
 
 /// A function with visible callers is judged in their context, and one without as an entry point.
 /// What other code can call is also judged against the callers that it may have.
-Exploration explore(const Program &program, bool isStrict, Audience &audience);
+/// With files to `focus` on, it starts only from what leads to their functions.
+Exploration explore(const Program &program, bool isStrict, Audience &audience,
+                    llvm::ArrayRef<std::string> focus = {});
 
 } // namespace streamtidy::engine

@@ -67,6 +67,8 @@ bool Harness::callOn(ir::FunctionId id, llvm::ArrayRef<Value> objects) {
 bool Harness::enter(ir::FunctionId id, llvm::ArrayRef<Value> arguments) {
   if (stage.replay && context.steps == 0 && !stage.replay->mayRun(stage.steps, id))
     return false;
+  if (stage.focus && context.steps == 0 && !stage.focus->contains(id))
+    return false;
   if (stage.harnessSteps > ModuleBudget) {
     stage.program.concede("the harnesses of a file spent their budget, and this call is not made",
                           id);

@@ -61,6 +61,7 @@ struct Stage {
   const Replay *replay = nullptr; ///< Null the first time.
   /// The functions that some run has given a stream which need not block.
   FunctionSet givenStream;
+  std::optional<FunctionSet> focus; ///< If set, no run begins with any other function.
 };
 
 /// A caller that is made up: it calls exported functions in turn, on one path.

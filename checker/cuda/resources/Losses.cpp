@@ -104,9 +104,17 @@ private:
       reach.add(*left.destination);
     if (state.isUnwinding)
       reach.add(state.exception.address);
-    for (const Memory::Entry &object : state.memory.objects())
+    // The search ends once every new resource has an owner, which is most often a new object.
+    llvm::ArrayRef<Resource> open = held(state);
+    for (const Memory::Entry &object : llvm::reverse(state.memory.objects())) {
+      open = open.drop_while([&](const Resource &resource) {
+        return resource.handle < left.born || reach.contains(resource.handle);
+      });
+      if (open.empty())
+        break;
       if (outlivesInvocation(object.base))
         reach.add(object.base);
+    }
     Storage storage(context, state);
     for (const Resource &resource : held(state))
       if (const Value owned = storage.hidden("owns", {resource.handle});

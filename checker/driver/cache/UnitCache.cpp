@@ -91,7 +91,19 @@ Inputs sourcesOf(const Parsed &parsed, llvm::StringRef root) {
   return sources;
 }
 
+std::string interfaceKey(const UnitCache::Entry &entry) {
+  return Store::key(entry.digest, std::string("interface"));
+}
+
 } // namespace
+
+void addSources(const UnitCache::Entry &entry, llvm::StringRef root, Inputs &sources) {
+  forEachInput(entry.sources, root, [&](llvm::StringRef path, uint64_t hash) {
+    if (uint64_t &known = sources.emplace(path, hash).first->second; known != hash)
+      known = Absent;
+    return true;
+  });
+}
 
 std::string UnitCache::unitKey(const Unit &unit) const {
   Strings words = unit.flags;
@@ -129,6 +141,13 @@ std::optional<ir::Module> UnitCache::loadModule(const Entry &entry) const {
   return module;
 }
 
+ir::Interface UnitCache::loadInterface(const Entry &entry) const {
+  if (auto stored = store.loadAs<ir::Interface>(interfaceKey(entry)))
+    return std::move(*stored);
+  const std::optional<ir::Module> module = loadModule(entry);
+  return module ? ir::interfaceOf(*module) : ir::Interface();
+}
+
 UnitCache::Entry UnitCache::save(const Unit &unit, const Parsed &parsed, bool mustKeepModule) {
   Entry entry{"", root, parsed.incomplete, packInputs(sourcesOf(parsed, root), root)};
   auto mainFile = parsed.inputs.find(unit.file);
@@ -141,6 +160,7 @@ UnitCache::Entry UnitCache::save(const Unit &unit, const Parsed &parsed, bool mu
   if (std::string bytes = ir::serialize(parsed.module);
       !store.save(entry.digest, bytes) && mustKeepModule)
     entry.unsavedModule = std::move(bytes);
+  store.save(interfaceKey(entry), encode(ir::interfaceOf(parsed.module)));
   store.save(Store::key(key, mainFile->second), encode(manifest));
   store.save(key, "");
   return entry;
@@ -154,7 +174,7 @@ std::string UnitCache::outcomeKey(const Entry &entry, const Settings &settings) 
   for (const std::string &file : settings.modelFiles)
     models.push_back(files.hashOf(file));
   return Store::key(entry.digest, buildIdentity(), settings.checks, settings.strictChecks,
-                    settings.waits, models);
+                    settings.waits, settings.focus, models);
 }
 
 std::optional<Outcome> UnitCache::loadOutcome(const Entry &entry, const Settings &settings) {

@@ -34,6 +34,8 @@ public:
   std::optional<Entry> find(const Unit &unit);
   std::optional<ir::Module> loadModule(const Entry &entry) const;
   bool hasModule(const Entry &entry) const { return store.load(entry.digest).has_value(); }
+  /// Empty if the IR is gone.
+  ir::Interface loadInterface(const Entry &entry) const;
   Entry save(const Unit &unit, const Parsed &parsed, bool mustKeepModule);
 
   std::optional<Outcome> loadOutcome(const Entry &entry, const Settings &settings);
@@ -51,6 +53,9 @@ private:
   FileStates &files;
   ForeignIr foreignIr;
 };
+
+/// Adds the entry's sources. One that two entries read with different bytes becomes `Absent`.
+void addSources(const UnitCache::Entry &entry, llvm::StringRef root, Inputs &sources);
 
 inline auto members(UnitCache::Entry &x) {
   return std::tie(x.digest, x.root, x.incomplete, x.sources, x.unsavedModule);

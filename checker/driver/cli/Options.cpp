@@ -59,6 +59,8 @@ struct CommandLine {
               cl::cat(checking)};
   Flag wholeProgram{"whole-program", desc("Follow calls from one file into another"),
                     cl::cat(checking)};
+  Flag linkCached{"link-cached", desc("Also follow calls to and from the files in the cache"),
+                  cl::cat(checking)};
   Flag allowNoChecks{"allow-no-checks", desc("Succeed when no check is enabled"),
                      cl::cat(checking)};
   Flag listChecks{"list-checks", desc("List the enabled checks"), cl::cat(checking)};
@@ -166,6 +168,7 @@ Options readPlainOptions(const CommandLine &line) {
           .cudaPath = line.cudaPath,
           .excludes = {line.excludes.begin(), line.excludes.end()},
           .wholeProgram = line.wholeProgram,
+          .linkCached = line.linkCached,
           .cacheDirectory = line.noCache ? "" : cacheDirectory,
           .cacheBytes = static_cast<uint64_t>(line.cacheSize) << 20,
           .jobs = llvm::hardware_concurrency(line.jobs).compute_thread_count(),

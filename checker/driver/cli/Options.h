@@ -21,6 +21,7 @@ struct Options {
   Strings excludes;
   Shard shard;
   bool wholeProgram = false;
+  bool linkCached = false;
   ConfigOverrides config;
 
   std::string cacheDirectory; ///< Empty when nothing is to be kept.

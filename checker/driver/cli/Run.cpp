@@ -80,7 +80,19 @@ llvm::Expected<ExitStatus> exportDatabase(const Plan &plan, const Options &optio
                                                             : ExitStatus::Failure;
 }
 
-llvm::Expected<ExitStatus> check(Plan &plan, const Options &options) {
+/// What `--link-cached` may add to the run. A mistake in the rest of the project only leaves it
+/// out.
+Plan planProject(const Plan &plan, Options options, ConfigProvider &configs,
+                 Translator &translator) {
+  if (!options.linkCached || options.cacheDirectory.empty() || plan.databases.empty())
+    return {};
+  options.files.clear();
+  options.shard = {};
+  options.buildPath = plan.databases.front();
+  return llvm::expectedToOptional(makePlan(options, configs, translator)).value_or(Plan());
+}
+
+llvm::Expected<ExitStatus> check(Plan &plan, const Plan &project, const Options &options) {
   bool hadTasks = !plan.tasks.empty();
   llvm::erase_if(plan.tasks, [&](const Task &task) {
     if (task.config->settings.hasChecks())
@@ -95,7 +107,7 @@ llvm::Expected<ExitStatus> check(Plan &plan, const Options &options) {
   auto baseline = loadBaseline(options);
   if (!baseline)
     return baseline.takeError();
-  auto execution = execute(plan, options);
+  auto execution = execute(plan, project, options);
   if (!execution)
     return execution.takeError();
   return publish(plan, *execution, *baseline, options);
@@ -123,7 +135,9 @@ llvm::Expected<ExitStatus> run(const Options &options) {
   if (llvm::Error error = checkOutputs(*plan, options))
     return error;
   printOmissions(*plan, translator, options);
-  return exports ? exportDatabase(*plan, options, headerDirectory) : check(*plan, options);
+  if (exports)
+    return exportDatabase(*plan, options, headerDirectory);
+  return check(*plan, planProject(*plan, options, configs, translator), options);
 }
 
 } // namespace streamtidy::driver

@@ -125,6 +125,8 @@ void printStatistics(const Plan &plan, const Execution &execution, llvm::raw_ost
      << countOf(total.steps, "step") << '\n';
   if (execution.programs > 0)
     os << "Linked into " << countOf(execution.programs, "program") << '\n';
+  if (execution.cachedNeighbours > 0)
+    os << "Linked with " << countOf(execution.cachedNeighbours, "file") << " from the cache\n";
   printRanking("Units that were parsed again, without hoisted headers", execution.refusals, os);
   printRanking("Entry points that spent their budget", spentBudgets(execution), os);
   printRanking("Unseen callees that may have hidden findings", total.withholdingCallees, os);

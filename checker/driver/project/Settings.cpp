@@ -74,6 +74,7 @@ AnalysisResult runChecks(const ir::Module &module, const models::ModelSet &model
     options.checks.insert(checks.begin(), checks.end());
     options.strictMode = strictMode;
     options.waits = settings.waits;
+    options.focus = settings.focus;
     options.readSource = readSource;
     return checks.empty() ? AnalysisResult() : analyze(module, models, options);
   };
@@ -84,6 +85,7 @@ AnalysisResult runChecks(const ir::Module &module, const models::ModelSet &model
   llvm::append_range(result.findings, strict.findings);
   llvm::append_range(result.operations, strict.operations);
   llvm::append_range(result.waits, strict.waits);
+  llvm::append_range(result.doubtedFunctions, strict.doubtedFunctions);
   llvm::stable_sort(result.findings,
                     [](const Finding &a, const Finding &b) { return a.position < b.position; });
   return result;

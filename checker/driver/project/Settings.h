@@ -17,6 +17,7 @@ struct Settings {
   Strings strictChecks; ///< The enabled checks with it.
   Strings modelFiles;   ///< Absolute.
   WaitTrials waits = WaitTrials::None;
+  Strings focus; ///< See AnalysisOptions::focus.
 
   bool operator==(const Settings &) const = default;
   bool hasChecks() const { return !checks.empty() || !strictChecks.empty(); }

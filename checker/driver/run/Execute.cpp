@@ -83,9 +83,9 @@ auto members(Reply &x) { return std::tie(x.outcome, x.route, x.entry, x.obstacle
 
 class Executor {
 public:
-  Executor(const Plan &plan, const Options &options)
+  Executor(const Plan &plan, const Options &options, bool links)
       : plan(plan), options(options), progress(!options.quiet),
-        linksPrograms(options.wholeProgram && !options.dumpIr), workspace(options.cacheDirectory),
+        linksPrograms(links && !options.dumpIr), workspace(options.cacheDirectory),
         cache(linksPrograms ? workspace.units() : Store(options.cacheDirectory), plan.root, files,
               foreignIrPolicy()) {
     parseOptions.skipsBodies = !isDisabled("skip-bodies");
@@ -93,12 +93,11 @@ public:
     entries.resize(plan.tasks.size());
   }
 
-  llvm::Expected<Execution> run() {
+  llvm::Expected<Execution> run(const Plan &project) {
     std::vector<size_t> pending = takeCachedOutcomes();
-    if (!linksPrograms)
-      for (size_t index : pending)
-        if (llvm::Error error = analyzer.prepare(settingsOf(index)))
-          return error;
+    for (size_t index : pending)
+      if (llvm::Error error = analyzer.prepare(settingsOf(index)))
+        return error;
     sortLongestFirst(pending);
 
     // What fails with hoisted headers, or crashes with any precompiled one, gets another try.
@@ -111,11 +110,13 @@ public:
       left = runWithHeaders(left, Placement::InPlace);
     }
     runTasks(left, nullptr);
-    collectSources();
+    for (const std::optional<UnitCache::Entry> &entry : entries)
+      if (entry)
+        addSources(*entry, plan.root, execution.sources);
 
     if (linksPrograms) {
       progress.show(plan.tasks.size(), plan.tasks.size(), "linking and checking");
-      if (llvm::Error error = checkPrograms(plan, entries, cache, options.jobs, execution))
+      if (llvm::Error error = checkPrograms(plan, project, entries, cache, options.jobs, execution))
         return error;
     }
     if (!pending.empty() || linksPrograms)
@@ -125,11 +126,7 @@ public:
   }
 
 private:
-  /// A unit that is to be linked runs no check of its own: its outcome is its interface.
-  const Settings &settingsOf(size_t index) const {
-    static const Settings none;
-    return linksPrograms ? none : plan.tasks[index].config->settings;
-  }
+  const Settings &settingsOf(size_t index) const { return plan.tasks[index].config->settings; }
 
   /// Returns the tasks that still need a job.
   std::vector<size_t> takeCachedOutcomes() {
@@ -146,17 +143,6 @@ private:
     }
     execution.cachedOutcomes = plan.tasks.size() - pending.size();
     return pending;
-  }
-
-  void collectSources() {
-    for (const std::optional<UnitCache::Entry> &entry : entries)
-      forEachInput(entry ? llvm::StringRef(entry->sources) : "", plan.root,
-                   [&](llvm::StringRef path, uint64_t hash) {
-                     if (uint64_t &known = execution.sources.emplace(path, hash).first->second;
-                         known != hash)
-                       known = Absent;
-                     return true;
-                   });
   }
 
   /// So that the run does not end waiting for one long file. Size is the estimate.
@@ -261,9 +247,8 @@ private:
       llvm::raw_string_ostream os(reply.outcome.printedIr);
       ir::print(*module, os);
     } else {
-      reply.outcome = linksPrograms ? Outcome{.interface = ir::interfaceOf(*module)}
-                                    : analyzer.run(*module, settingsOf(index),
-                                                   unpackInputs(entry->sources, plan.root));
+      reply.outcome =
+          analyzer.run(*module, settingsOf(index), unpackInputs(entry->sources, plan.root));
       cache.saveOutcome(*entry, settingsOf(index), reply.outcome);
     }
     reply.outcome.incomplete = entry->incomplete;
@@ -297,8 +282,8 @@ private:
 
 } // namespace
 
-llvm::Expected<Execution> execute(const Plan &plan, const Options &options) {
-  return Executor(plan, options).run();
+llvm::Expected<Execution> execute(const Plan &plan, const Plan &project, const Options &options) {
+  return Executor(plan, options, options.wholeProgram || !project.tasks.empty()).run(project);
 }
 
 } // namespace streamtidy::driver

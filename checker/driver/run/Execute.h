@@ -18,10 +18,12 @@ struct Execution {
   size_t parsedFromSharedHeaders = 0;
   size_t headersPrecompiled = 0;
   size_t programs = 0;
+  size_t cachedNeighbours = 0;              ///< The units that `--link-cached` added.
   std::map<std::string, uint64_t> refusals; ///< Why units could not start from hoisted headers.
 };
 
 /// Fails only on models that do not load. What goes wrong with one task is in its outcome.
-llvm::Expected<Execution> execute(const Plan &plan, const Options &options);
+/// `project` has the tasks that `--link-cached` may add.
+llvm::Expected<Execution> execute(const Plan &plan, const Plan &project, const Options &options);
 
 } // namespace streamtidy::driver

@@ -34,7 +34,8 @@ inline auto members(Statistics &x) {
 inline auto members(StreamOperation &x) { return std::tie(x.position, x.isFollowed); }
 inline auto members(Wait &x) { return std::tie(x.position, x.callee, x.verdict, x.finding); }
 inline auto members(AnalysisResult &x) {
-  return std::tie(x.findings, x.statistics, x.modelErrors, x.operations, x.waits);
+  return std::tie(x.findings, x.statistics, x.modelErrors, x.operations, x.waits,
+                  x.doubtedFunctions);
 }
 
 namespace ir {
@@ -59,14 +60,13 @@ struct Outcome {
   /// By the position of a user's model: a function that it names and whose parameters differ from
   /// its own, or nothing if it fits one.
   std::map<std::string, std::string> parameterLists;
-  Strings changedFiles;    ///< Those saved between their parse and their analysis.
-  std::string printedIr;   ///< Only for `--dump-ir`.
-  ir::Interface interface; ///< Only for `--whole-program`.
+  Strings changedFiles;  ///< Those saved between their parse and their analysis.
+  std::string printedIr; ///< Only for `--dump-ir`.
 };
 
 inline auto members(Outcome &x) {
   return std::tie(x.analysis, x.incomplete, x.unknownConstructs, x.parameterLists, x.changedFiles,
-                  x.printedIr, x.interface);
+                  x.printedIr);
 }
 
 } // namespace driver

@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/IntEqClasses.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/Path.h>
@@ -105,6 +106,38 @@ std::vector<Program> groupPrograms(llvm::ArrayRef<LinkUnit> units) {
     programs[classes[index]].providers.push_back(std::move(providers[index]));
   }
   return programs;
+}
+
+Program neighbourhood(const Program &program, size_t count, size_t limit) {
+  llvm::SetVector<size_t> chosen;
+  for (const auto &[position, unit] : llvm::enumerate(program.units))
+    if (unit < count)
+      chosen.insert(position);
+  const size_t own = chosen.size();
+  const auto add = [&](size_t position) {
+    if (chosen.size() < own + limit)
+      chosen.insert(position);
+  };
+  const auto providersOf = [&](size_t position) {
+    return llvm::make_second_range(program.providers[position]);
+  };
+  for (size_t next = 0; next < own; ++next)
+    llvm::for_each(providersOf(chosen[next]), add);
+  for (size_t position = 0; position < program.units.size(); ++position)
+    if (llvm::any_of(providersOf(position), [&](size_t p) { return program.units[p] < count; }))
+      add(position);
+  for (size_t next = own; next < chosen.size(); ++next)
+    llvm::for_each(providersOf(chosen[next]), add);
+
+  Program part;
+  for (const size_t position : chosen) {
+    part.units.push_back(program.units[position]);
+    std::map<std::string, size_t> &providers = part.providers.emplace_back();
+    for (const auto &[symbol, provider] : program.providers[position])
+      if (chosen.contains(provider))
+        providers[symbol] = llvm::find(chosen, provider) - chosen.begin();
+  }
+  return part;
 }
 
 } // namespace streamtidy::driver

@@ -27,4 +27,8 @@ struct Program {
 /// Each unit is in exactly one program.
 std::vector<Program> groupPrograms(llvm::ArrayRef<LinkUnit> units);
 
+/// The program's units below `count`, and at most `limit` others: those that they call, then those
+/// that call them, then what all of these call.
+Program neighbourhood(const Program &program, size_t count, size_t limit);
+
 } // namespace streamtidy::driver

@@ -1,4 +1,5 @@
-// The second half of `--whole-program`: links the stored IR of each program and checks the result.
+// The second half of `--whole-program` and `--link-cached`: links the stored IR of each program and
+// checks the result.
 
 #pragma once
 
@@ -7,9 +8,10 @@
 
 namespace streamtidy::driver {
 
-/// Expects each task's interface in `execution`, and adds the findings to it. A task without an
-/// entry has no IR.
-llvm::Error checkPrograms(const Plan &plan, llvm::ArrayRef<std::optional<UnitCache::Entry>> entries,
-                          UnitCache &cache, unsigned parallelism, Execution &execution);
+/// Revises the outcomes of the tasks, whose entries are given. The other tasks of `project` join
+/// where the cache has their IR, and then only what concerns the plan's files is analysed.
+llvm::Error checkPrograms(const Plan &plan, const Plan &project,
+                          llvm::ArrayRef<std::optional<UnitCache::Entry>> entries, UnitCache &cache,
+                          unsigned parallelism, Execution &execution);
 
 } // namespace streamtidy::driver
