@@ -4,6 +4,7 @@
 
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/ADT/StringSet.h>
+#include <llvm/Support/xxhash.h>
 
 namespace streamtidy::driver {
 namespace {
@@ -82,6 +83,17 @@ void forEachIdentifier(const std::string &text, const clang::LangOptions &langua
   for (Token token; lexer.LexFromRawLexer(token), token.isNot(clang::tok::eof);)
     if (token.is(clang::tok::raw_identifier))
       visit(token.getRawIdentifier());
+}
+
+/// `__attribute__((visibility(...)))`, which only the linker heeds.
+bool setsVisibility(const clang::MacroInfo &macro) {
+  const llvm::ArrayRef<Token> tokens = macro.tokens();
+  constexpr size_t NameAt = 3;
+  const auto opens = [](const Token &token) { return token.is(clang::tok::l_paren); };
+  return llvm::count_if(tokens, opens) == 3 && tokens.size() > NameAt &&
+         tokens.front().is(clang::tok::kw___attribute) && tokens.back().is(clang::tok::r_paren) &&
+         tokens[NameAt].is(clang::tok::identifier) &&
+         tokens[NameAt].getIdentifierInfo()->getName().trim('_') == "visibility";
 }
 
 class UndefinedTests : public Watcher {
@@ -189,26 +201,43 @@ private:
     return projectMacros.insert(name).second;
   }
 
-  /// As when a library and its user both have `#define STRINGIFY(x) #x`.
-  bool onlyRepeatsDefinition(llvm::StringRef name) {
-    const clang::MacroDirective *latest =
-        preprocessor.getLocalMacroDirectiveHistory(preprocessor.getIdentifierInfo(name));
-    bool isHoisted = false;
-    for (const clang::MacroDirective *each = latest; each; each = each->getPrevious()) {
-      if (!llvm::isa<clang::DefMacroDirective>(each) || each->getLocation().isInvalid() ||
-          !each->getMacroInfo()->isIdenticalTo(*latest->getMacroInfo(), preprocessor, true))
-        return false;
-      isHoisted |= hoisted.files.contains(pathAt(each->getLocation()));
-    }
-    return isHoisted;
+  /// Whether the macro now means what it meant to the hoisted files, though the project changed it.
+  bool keepsMeaning(llvm::StringRef name) {
+    llvm::SmallVector<const clang::MacroDirective *> history; // The latest first.
+    for (const clang::MacroDirective *each =
+             preprocessor.getLocalMacroDirectiveHistory(preprocessor.getIdentifierInfo(name));
+         each; each = each->getPrevious())
+      history.push_back(each);
+    // `#define return` ... `#undef return`.
+    if (history.empty() || !history.front()->isDefined())
+      return llvm::all_of(history, [&](const clang::MacroDirective *each) {
+        return !pathAt(each->getLocation()).empty() && !isHoisted(*each);
+      });
+    const clang::MacroInfo &now = *history.front()->getMacroInfo();
+    const auto isAlike = [&](const clang::MacroDirective *each) {
+      if (!llvm::isa<clang::DefMacroDirective>(each))
+        return !isHoisted(*each);
+      const clang::MacroInfo &then = *each->getMacroInfo();
+      return then.isIdenticalTo(now, preprocessor, true) ||
+             (setsVisibility(then) && now.tokens_empty()) ||
+             (then.tokens_empty() && setsVisibility(now));
+    };
+    // A library and its user may both have `#define STRINGIFY(x) #x`.
+    return llvm::any_of(history, [&](auto *each) { return isHoisted(*each); }) &&
+           llvm::all_of(history, isAlike);
+  }
+
+  bool isHoisted(const clang::MacroDirective &directive) {
+    return hoisted.files.contains(pathAt(directive.getLocation()));
   }
 
   /// A project's macro that the file names, as in `#if FAST` or in its code; else empty.
   std::string findMention(const std::string &path) {
-    for (const std::string &name : std::exchange(unjudgedMacros, {}))
-      if (llvm::StringRef(hoisted.identifiers).contains(" " + name + " ") &&
-          !onlyRepeatsDefinition(name))
-        addOnce(suspects, name);
+    for (const std::string &name : std::exchange(unjudgedMacros, {})) {
+      llvm::erase(suspects, name);
+      if (llvm::binary_search(hoisted.identifiers, llvm::xxh3_64bits(name)) && !keepsMeaning(name))
+        suspects.push_back(name);
+    }
     if (suspects.empty())
       return "";
     const std::string text = readFile(path).value_or("");
@@ -304,9 +333,9 @@ std::unique_ptr<clang::PPCallbacks> recordHoisting(clang::Preprocessor &preproce
 }
 
 void recordIdentifiers(const clang::Preprocessor &preprocessor, Hoisted &hoisted) {
-  hoisted.identifiers = " ";
   for (const auto &entry : preprocessor.getIdentifierTable())
-    hoisted.identifiers.append(entry.getKey()).push_back(' ');
+    hoisted.identifiers.push_back(llvm::xxh3_64bits(entry.getKey()));
+  llvm::sort(hoisted.identifiers);
 }
 
 std::unique_ptr<clang::PPCallbacks> guardHoisting(clang::Preprocessor &preprocessor,

@@ -28,8 +28,8 @@ struct HoistedFile {
 
 struct Hoisted {
   std::map<std::string, HoistedFile> files;
-  Strings projectMacros;   ///< Those that the project's code has defined or undefined by now.
-  std::string identifiers; ///< Every one in the hoisted files' active code, each between spaces.
+  Strings projectMacros; ///< Those that the project's code has defined or undefined by now.
+  std::vector<uint64_t> identifiers; ///< The sorted hashes of those in the files' active code.
   std::map<std::string, std::string> paths; ///< Of the names that were hoisted.
 };
 
