@@ -34,6 +34,17 @@ Strings withoutFolders(llvm::ArrayRef<std::string> flags, const Strings &folders
   return result;
 }
 
+/// As `include/rapids` does in conda's environments and in the wheels of RAPIDS.
+bool holdsOnlyCccl(const std::string &folder) {
+  std::error_code error;
+  for (llvm::sys::fs::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error))
+    if (!llvm::is_contained({"cub", "cuda", "libcudacxx", "nv", "thrust"},
+                            path::filename(entry->path())))
+      return false;
+  return !error;
+}
+
 /// Whether the folder holds only libraries whose models say more than their bodies would, and
 /// which take most of a parse. `file` may be a part of such a library.
 bool isModelledLibrary(const std::string &folder, llvm::StringRef file) {
@@ -50,8 +61,8 @@ bool isModelledLibrary(const std::string &folder, llvm::StringRef file) {
           (isNamed("python3") && has("Python.h")) ||
           (isNamed("pybind11") && has("pybind11/pybind11.h")) ||
           (isNamed("libcudacxx") && has("cuda/std/version")) ||
-          ((isNamed("cccl") || isNamed("thrust") || isNamed("cub")) &&
-           (has("thrust/version.h") || has("cub/cub.cuh"))));
+          ((has("thrust/version.h") || has("cub/cub.cuh")) &&
+           (isNamed("cccl") || isNamed("thrust") || isNamed("cub") || holdsOnlyCccl(folder))));
 }
 
 /// The words that reach the compiler.
