@@ -29,6 +29,7 @@ streamtidy_library(driver
     parse/NvccSyntax.cpp
     parse/Parse.cpp
     parse/ParserFiles.cpp
+    parse/Pooling.cpp
     parse/SharedHeaders.cpp
     project/Compiler.cpp
     project/Config.cpp

@@ -4,6 +4,7 @@
 
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/ADT/StringSet.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
 namespace streamtidy::driver {
@@ -137,6 +138,31 @@ private:
   std::set<std::string> &names;
   std::set<std::string> configured;
   std::string current;
+};
+
+class Searches : public Watcher {
+public:
+  Searches(clang::Preprocessor &preprocessor, std::set<std::string> &names)
+      : Watcher(preprocessor), names(names) {}
+
+  void InclusionDirective(SourceLocation where, const Token &, llvm::StringRef name, bool isAngled,
+                          clang::CharSourceRange, clang::OptionalFileEntryRef file, llvm::StringRef,
+                          llvm::StringRef, const clang::Module *, bool,
+                          clang::SrcMgr::CharacteristicKind kind) override {
+    HasInclude(where, name, isAngled, file, kind);
+  }
+  void HasInclude(SourceLocation where, llvm::StringRef name, bool isAngled,
+                  clang::OptionalFileEntryRef file, clang::SrcMgr::CharacteristicKind) override {
+    const bool isBesideIncluder =
+        !isAngled && file &&
+        absolutePath(file->getName()) ==
+            absolutePath(name, llvm::sys::path::parent_path(pathAt(where)));
+    if (!isBesideIncluder && !llvm::sys::path::is_absolute(name))
+      names.insert(name.str());
+  }
+
+private:
+  std::set<std::string> &names;
 };
 
 class Recorder : public Watcher {
@@ -332,10 +358,12 @@ std::unique_ptr<clang::PPCallbacks> recordHoisting(clang::Preprocessor &preproce
   return std::make_unique<Recorder>(preprocessor, hoisted);
 }
 
-void recordIdentifiers(const clang::Preprocessor &preprocessor, Hoisted &hoisted) {
+std::vector<uint64_t> identifiersOf(const clang::Preprocessor &preprocessor) {
+  std::vector<uint64_t> hashes;
   for (const auto &entry : preprocessor.getIdentifierTable())
-    hoisted.identifiers.push_back(llvm::xxh3_64bits(entry.getKey()));
-  llvm::sort(hoisted.identifiers);
+    hashes.push_back(llvm::xxh3_64bits(entry.getKey()));
+  llvm::sort(hashes);
+  return hashes;
 }
 
 std::unique_ptr<clang::PPCallbacks> guardHoisting(clang::Preprocessor &preprocessor,
@@ -346,6 +374,11 @@ std::unique_ptr<clang::PPCallbacks> guardHoisting(clang::Preprocessor &preproces
 std::unique_ptr<clang::PPCallbacks> recordIncludes(clang::Preprocessor &preprocessor,
                                                    std::set<std::string> &names) {
   return std::make_unique<IncludedNames>(preprocessor, names);
+}
+
+std::unique_ptr<clang::PPCallbacks> recordSearches(clang::Preprocessor &preprocessor,
+                                                   std::set<std::string> &names) {
+  return std::make_unique<Searches>(preprocessor, names);
 }
 
 std::unique_ptr<clang::PPCallbacks> recordUndefinedTests(clang::Preprocessor &preprocessor,

@@ -53,8 +53,8 @@ Strings namesLeadingTo(const std::string &file, const Hoisted &hoisted);
 std::unique_ptr<clang::PPCallbacks> recordHoisting(clang::Preprocessor &preprocessor,
                                                    Hoisted &hoisted);
 
-/// Completes that record, once the main file has been read.
-void recordIdentifiers(const clang::Preprocessor &preprocessor, Hoisted &hoisted);
+/// The sorted hashes of those that have been read, for `Hoisted::identifiers`.
+std::vector<uint64_t> identifiersOf(const clang::Preprocessor &preprocessor);
 
 /// Keeps `hoisted` up to date, and sets `conflict` to the first macro or header in the way.
 std::unique_ptr<clang::PPCallbacks> guardHoisting(clang::Preprocessor &preprocessor,
@@ -63,6 +63,10 @@ std::unique_ptr<clang::PPCallbacks> guardHoisting(clang::Preprocessor &preproces
 /// Collects the names in the project's `#include` lines that take effect, except for headers that
 /// the project configures with a macro.
 std::unique_ptr<clang::PPCallbacks> recordIncludes(clang::Preprocessor &preprocessor,
+                                                   std::set<std::string> &names);
+
+/// Collects the headers that `#include` and `__has_include` look for in the search path.
+std::unique_ptr<clang::PPCallbacks> recordSearches(clang::Preprocessor &preprocessor,
                                                    std::set<std::string> &names);
 
 /// Collects the macros that a conditional outside the system headers asks for and does not find.

@@ -131,6 +131,7 @@ struct Session {
   ErrorCollector errors;
   Hoisted hoisted;
   Conflict conflict;
+  std::set<std::string> soughtHeaders;
   bool stopsAtError;
 };
 
@@ -215,6 +216,7 @@ protected:
       return nullptr;
     clang::Preprocessor &preprocessor = compiler.getPreprocessor();
     preprocessor.addPPCallbacks(recordUndefinedTests(preprocessor, testedMacros));
+    preprocessor.addPPCallbacks(recordSearches(preprocessor, session.soughtHeaders));
     if (placement == Placement::Hoisted)
       preprocessor.addPPCallbacks(recordHoisting(preprocessor, session.hoisted));
     else
@@ -278,6 +280,8 @@ clang::CompilerInstance *createCompiler(const Unit &unit, const ParseOptions &op
     preprocessor.Includes.clear();
     preprocessor.MacroIncludes.clear();
     preprocessor.Macros.clear();
+    for (const std::string &macro : options.macros)
+      preprocessor.addMacroDef(macro);
     preprocessor.UsePredefines = false;
   }
 
@@ -376,10 +380,12 @@ std::optional<Precompiled> precompile(const Unit &unit, const ParseOptions &opti
   compiler->getLangOpts().PCHInstantiateTemplates = placement != Placement::InPlaceUninstantiated;
   PrecompilingAction action(session, placement, result.testedMacros);
   compiler->ExecuteAction(action);
+  if (compiler->hasPreprocessor())
+    result.sensitivity = {identifiersOf(compiler->getPreprocessor()),
+                          {session.soughtHeaders.begin(), session.soughtHeaders.end()}};
   // A header for another system is often among them. It only matters to a unit that includes it.
   if (placement == Placement::Hoisted) {
-    if (compiler->hasPreprocessor())
-      recordIdentifiers(compiler->getPreprocessor(), session.hoisted);
+    session.hoisted.identifiers = result.sensitivity.identifiers;
     for (const std::string &file : session.errors.brokenFiles)
       session.hoisted.files[file].hasErrors = true;
   } else if (session.hasFailed()) {

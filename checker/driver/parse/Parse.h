@@ -4,6 +4,7 @@
 
 #include "driver/cache/Inputs.h"
 #include "driver/parse/Hoisting.h"
+#include "driver/parse/Pooling.h"
 #include "driver/project/Translate.h"
 #include "ir/Module.h"
 #include "report/Report.h"
@@ -16,6 +17,7 @@ struct ParseOptions {
   bool skipsBodies = true;
   std::string precompiledHeader; ///< Holds the unit's forced includes, and maybe more.
   Hoisted hoisted;               ///< What it holds ahead of its place.
+  Strings macros;                ///< The unit's `-D` flags that it was made without.
 };
 
 struct Parsed {
@@ -35,6 +37,7 @@ struct Precompiled {
   Inputs inputs;
   Strings testedMacros; ///< The undefined macros that a conditional outside the system asked for.
   Hoisted hoisted;
+  Sensitivity sensitivity; ///< Without that of the header below.
 };
 
 enum class Placement : uint8_t {

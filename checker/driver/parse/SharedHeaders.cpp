@@ -12,7 +12,7 @@
 namespace streamtidy::driver {
 
 static auto members(PrecompiledHeader &x) {
-  return std::tie(x.path, x.chain, x.inputs, x.testedMacros, x.hoisted);
+  return std::tie(x.path, x.chain, x.inputs, x.testedMacros, x.hoisted, x.flags, x.sensitivity);
 }
 
 namespace {
@@ -29,7 +29,28 @@ std::string choiceKey(const std::string &root, int rank) {
   return Store::key(root, "hoisted " + std::to_string(rank));
 }
 
+std::string poolKey(const Strings &flags) { return Store::key(flags, std::string("pool")); }
+
+Sensitivity combine(Sensitivity a, const Sensitivity &b) {
+  llvm::append_range(a.identifiers, b.identifiers);
+  llvm::sort(a.identifiers);
+  llvm::append_range(a.soughtHeaders, b.soughtHeaders);
+  return a;
+}
+
 } // namespace
+
+FlagValues PrecompiledHeader::startFrom(const Unit &unit, ParseOptions &options,
+                                        Inputs &found) const {
+  options.precompiledHeader = path;
+  options.hoisted = decode<Hoisted>(hoisted).value_or(Hoisted());
+  found = unpackInputs(inputs);
+  if (flags == unit.flags)
+    return {};
+  const OwnFlags own(unit.flags, flags);
+  options.macros = own.macros;
+  return own.significantFor(decode<Sensitivity>(sensitivity).value_or(Sensitivity()), found);
+}
 
 struct SharedHeaders::Node {
   Node *parent = nullptr;
@@ -73,7 +94,7 @@ SharedHeaders::Node &SharedHeaders::nodeAt(std::unique_ptr<Node> &slot, Node *pa
   if (slot)
     return *slot;
   slot = std::make_unique<Node>(Node{parent, &unit, text});
-  slot->key = parent ? Store::key(parent->key, text)
+  slot->key = parent ? Store::key(parent->key, unit.flags, text)
                      : Store::key(buildIdentity(), unit.flags, options.skipsBodies);
   auto stored = store.loadAs<PrecompiledHeader>(slot->key);
   if (stored && files.allHold(stored->inputs) && files.allHold(stored->chain))
@@ -81,14 +102,49 @@ SharedHeaders::Node &SharedHeaders::nodeAt(std::unique_ptr<Node> &slot, Node *pa
   return *slot;
 }
 
+void SharedHeaders::pool(llvm::ArrayRef<const Unit *> units, const FlagValues &significant) {
+  // So many earn headers of their own, chosen for them alone.
+  constexpr size_t EnoughAlone = 8;
+  std::map<Strings, std::vector<const Unit *>> groups;
+  for (const Unit *unit : units)
+    groups[unit->flags].push_back(unit);
+  const auto join = [&](const Strings &flags, const Strings &common) {
+    pools.try_emplace(flags, *groups.at(flags).front()).first->second.flags = common;
+  };
+  const auto isSignificant = [&](const std::string &value) { return significant.contains(value); };
+  std::vector<Strings> rare;
+  for (const auto &[flags, group] : groups) {
+    // After an edit, the pool of the whole project still serves.
+    const auto last = store.loadAs<Strings>(poolKey(flags));
+    if (const OwnFlags own(flags, last.value_or(flags));
+        last &&
+        llvm::none_of(llvm::concat<const std::string>(own.folders, own.macros), isSignificant))
+      join(flags, *last);
+    else if (group.size() < EnoughAlone)
+      rare.push_back(flags);
+    else
+      store.save(poolKey(flags), encode(flags));
+  }
+  for (const auto &[flags, common] : poolFlags(rare, significant)) {
+    if (common != flags || !significant.empty())
+      store.save(poolKey(flags), encode(common));
+    join(flags, common);
+  }
+}
+
+const Unit &SharedHeaders::pooled(const Unit &unit) const {
+  const auto pool = pools.find(unit.flags);
+  return pool == pools.end() ? unit : pool->second;
+}
+
 SharedHeaders::Node &SharedHeaders::rootOf(const Unit &unit) {
-  return nodeAt(rootsByFlags[unit.flags], nullptr, unit, "");
+  return nodeAt(rootsByFlags[pooled(unit).flags], nullptr, pooled(unit), "");
 }
 
 void SharedHeaders::hoistFor(llvm::ArrayRef<const Unit *> units) {
   std::map<Strings, std::vector<const Unit *>> groups;
   for (const Unit *unit : units)
-    groups[unit->flags].push_back(unit);
+    groups[pooled(*unit).flags].push_back(unit);
   for (const auto &[flags, group] : groups)
     hoistForGroup(group);
 }
@@ -97,7 +153,7 @@ SharedHeaders::Node &SharedHeaders::hoistingNode(const Strings &names,
                                                  llvm::ArrayRef<const Unit *> units) {
   Node &root = rootOf(*units.front());
   std::string text = includeIfPresent(names);
-  Node &node = nodeAt(root.children[text], &root, *units.front(), text);
+  Node &node = nodeAt(root.children[text], &root, *root.unit, text);
   node.hoistedNames = names;
   node.group = units;
   return node;
@@ -121,7 +177,7 @@ void SharedHeaders::hoistForGroup(llvm::ArrayRef<const Unit *> units) {
 void SharedHeaders::hoistAround(const std::map<const Unit *, Strings> &obstacles) {
   std::map<Strings, std::vector<const Unit *>> groups;
   for (const Unit *unit : llvm::make_first_range(obstacles))
-    groups[unit->flags].push_back(unit);
+    groups[pooled(*unit).flags].push_back(unit);
   for (const auto &[flags, units] : groups) {
     Choice choice{units.size(), commonHeaders(units, scanner)};
     for (const Unit *unit : units)
@@ -148,9 +204,10 @@ void SharedHeaders::add(const Unit &unit, Eagerness eagerness) {
     root.isRequested = (*hoisting)->isRequested = true;
     path.push_back({*hoisting});
   }
+  const std::string flags = Store::key(unit.flags);
   for (LeadingHeader &header : scanner.leadingHeaders(unit)) {
     Node *parent = path.back().node;
-    Node &node = nodeAt(parent->children[header.directive], parent, unit, header.directive);
+    Node &node = nodeAt(parent->children[flags + header.directive], parent, unit, header.directive);
     path.push_back({&node, std::move(header)});
   }
   ++path.back().node->endingUnits;
@@ -194,8 +251,9 @@ std::string SharedHeaders::precompileNode(const Node &node) const {
     text.insert(0, base->text);
   PrecompiledHeader header = base ? *base->result : PrecompiledHeader();
   ParseOptions onBase = options;
-  onBase.precompiledHeader = header.path;
-  onBase.hoisted = decode<Hoisted>(header.hoisted).value_or(Hoisted());
+  Inputs baseInputs;
+  if (base && !header.startFrom(*node.unit, onBase, baseInputs).empty())
+    return {};
 
   // A name of its own, so that no other run replaces it under the headers that build on it.
   llvm::SmallString<128> output;
@@ -210,12 +268,18 @@ std::string SharedHeaders::precompileNode(const Node &node) const {
   uint64_t hash = FileStates().hashOf(header.path);
   if (!built || hash == Absent)
     return {};
-  mergeInputs(built->inputs, unpackInputs(header.inputs));
+  mergeInputs(built->inputs, baseInputs);
   header.inputs = packInputs(built->inputs);
   header.chain += packInputs({{header.path, hash}});
   llvm::append_range(header.testedMacros, built->testedMacros);
   if (!built->hoisted.files.empty())
     header.hoisted = encode(built->hoisted);
+  header.flags = node.unit->flags;
+  if (node.parent && placement != Placement::Hoisted)
+    header.sensitivity.clear();
+  else
+    header.sensitivity = encode(combine(
+        decode<Sensitivity>(header.sensitivity).value_or(Sensitivity()), built->sensitivity));
   std::string bytes = encode(header);
   store.save(node.key, bytes);
   return bytes;

@@ -1,9 +1,10 @@
 // Parses once the headers that several units start with.
 //
-// Units with equal flags form a tree: their forced includes, then the system headers that many of
-// them use, then their leading headers. A node that enough parses would pass through is
-// precompiled, on top of the nearest such node above it, and each unit starts from the deepest one
-// on its path. Precompiled headers are kept between runs and checked by content.
+// Units with nearly equal flags form a tree: their forced includes, then the system headers that
+// many of them use, then, apart for each set of flags, their leading headers. A node that enough
+// parses would pass through is precompiled, on top of the nearest such node above it, and each unit
+// starts from the deepest one on its path. Precompiled headers are kept between runs and checked by
+// content.
 
 #pragma once
 
@@ -21,6 +22,12 @@ struct PrecompiledHeader {
   std::string inputs; ///< Packed inputs: the sources.
   Strings testedMacros;
   std::string hoisted; ///< Encoded, because only a job needs it. Empty when nothing is hoisted.
+  Strings flags;
+  std::string sensitivity; ///< Encoded. Empty when only units with these very flags start from it.
+
+  /// Sets `options` to start the unit from it, and adds what that rests on to `found`. Returns the
+  /// values of the unit's flags that forbid it.
+  FlagValues startFrom(const Unit &unit, ParseOptions &options, Inputs &found) const;
 };
 
 class SharedHeaders {
@@ -31,6 +38,8 @@ public:
   SharedHeaders(Store store, FileStates &files, IncludeScanner &scanner, ParseOptions options);
   ~SharedHeaders();
 
+  /// Lets the units whose flags few others have share a tree. It comes before the other calls.
+  void pool(llvm::ArrayRef<const Unit *> units, const FlagValues &significant);
   /// Chooses the system headers to hoist. Without this, before any `add`, none are.
   void hoistFor(llvm::ArrayRef<const Unit *> units);
   /// A second choice, for units that have refused the first: all but the names in their way.
@@ -52,6 +61,7 @@ private:
 
   Node &nodeAt(std::unique_ptr<Node> &slot, Node *parent, const Unit &unit,
                const std::string &text);
+  const Unit &pooled(const Unit &unit) const;
   Node &rootOf(const Unit &unit);
   Node &hoistingNode(const Strings &names, llvm::ArrayRef<const Unit *> units);
   void hoistForGroup(llvm::ArrayRef<const Unit *> units);
@@ -62,6 +72,7 @@ private:
   FileStates &files;
   IncludeScanner &scanner;
   ParseOptions options;
+  std::map<Strings, Unit> pools; ///< By a member's flags, a unit with those of its pool.
   std::map<Strings, std::unique_ptr<Node>> rootsByFlags;
   std::map<const Unit *, std::vector<Step>> paths;
 };

@@ -70,16 +70,17 @@ private:
   bool isTemporary = false;
 };
 
-enum class Route : uint8_t { StoredModule, SharedHeaders, FullParse, RefusedHoisting };
+enum class Route : uint8_t { StoredModule, SharedHeaders, FullParse, RefusedHeader };
 
 struct Reply {
   Outcome outcome;
   Route route = Route::FullParse;
   UnitCache::Entry entry;
-  Strings obstacles; ///< See Parsed::obstacles.
+  Strings obstacles;   ///< See Parsed::obstacles.
+  Strings significant; ///< The values of its flags that would have changed the header.
 };
 
-auto members(Reply &x) { return std::tie(x.outcome, x.route, x.entry, x.obstacles); }
+auto members(Reply &x) { return std::tie(x.outcome, x.route, x.entry, x.obstacles, x.significant); }
 
 class Executor {
 public:
@@ -105,7 +106,7 @@ public:
     if (!isDisabled("shared-headers") && workspace.headers().isWritable()) {
       if (!isDisabled("hoisting"))
         left = runWithHeaders(left, Placement::Hoisted);
-      if (!obstacles.empty())
+      if (!obstacles.empty() || !misfits.empty())
         left = runWithHeaders(left, Placement::Hoisted);
       left = runWithHeaders(left, Placement::InPlace);
     }
@@ -160,10 +161,12 @@ private:
       if (!entries[index])
         toParse.push_back(&plan.tasks[index].unit);
     SharedHeaders headers(workspace.headers(), files, scanner, parseOptions);
-    if (placement == Placement::Hoisted && obstacles.empty())
-      headers.hoistFor(toParse);
-    else if (placement == Placement::Hoisted)
+    if (!isDisabled("pooling"))
+      headers.pool(toParse, significant);
+    if (placement == Placement::Hoisted) {
+      headers.hoistFor(obstacles.empty() && misfits.empty() ? toParse : misfits);
       headers.hoistAround(obstacles);
+    }
     // A run that parses so few files follows an edit, and another edit of them will follow.
     bool followsEdit = workspace.isKept() && execution.parsed + toParse.size() <= 4;
     for (const Unit *unit : toParse) {
@@ -193,11 +196,14 @@ private:
           const Unit &unit = plan.tasks[index].unit;
           progress.show(++done, pending.size(), unit.file);
           llvm::Expected<Reply> reply = decodeReply<Reply>(std::move(bytes));
-          if (reply && reply->route == Route::RefusedHoisting) {
+          if (reply && reply->route == Route::RefusedHeader) {
             headers->noteRefusal(unit);
             ++execution.refusals[reply->outcome.incomplete.reason];
             if (!reply->obstacles.empty())
               obstacles[&unit] = std::move(reply->obstacles);
+            if (!reply->significant.empty())
+              misfits.push_back(&unit);
+            significant.insert(reply->significant.begin(), reply->significant.end());
             return suspects.push_back(index);
           }
           if (reply)
@@ -226,14 +232,22 @@ private:
     std::optional<ir::Module> module = entry ? cache.loadModule(*entry) : std::nullopt;
     if (!module) {
       std::optional<Parsed> parsed;
-      if (header)
-        parsed = parseFrom(*header, task.unit);
+      if (header) {
+        ParseOptions withHeader = parseOptions;
+        Inputs inputs;
+        if (const FlagValues own = header->startFrom(task.unit, withHeader, inputs); !own.empty())
+          return {.outcome = {.incomplete = {.reason = "'" + *own.begin() +
+                                                       "' in its flags changes shared headers"}},
+                  .route = Route::RefusedHeader,
+                  .significant = {own.begin(), own.end()}};
+        parsed = parse(task.unit, withHeader);
+        mergeInputs(parsed->inputs, inputs);
+      }
       // The precompiled header may have caused an error, such as a second definition from a system
       // header without a guard.
       if (parsed && !parsed->incomplete.reason.empty()) {
         if (!header->hoisted.empty())
-          return {
-              {.incomplete = parsed->incomplete}, Route::RefusedHoisting, {}, parsed->obstacles};
+          return {{.incomplete = parsed->incomplete}, Route::RefusedHeader, {}, parsed->obstacles};
         parsed.reset();
       }
       reply.route = parsed ? Route::SharedHeaders : Route::FullParse;
@@ -256,15 +270,6 @@ private:
     return reply;
   }
 
-  Parsed parseFrom(const PrecompiledHeader &header, const Unit &unit) const {
-    ParseOptions withHeader = parseOptions;
-    withHeader.precompiledHeader = header.path;
-    withHeader.hoisted = decode<Hoisted>(header.hoisted).value_or(Hoisted());
-    Parsed parsed = parse(unit, withHeader);
-    mergeInputs(parsed.inputs, unpackInputs(header.inputs));
-    return parsed;
-  }
-
   const Plan &plan;
   const Options &options;
   Progress progress;
@@ -277,6 +282,8 @@ private:
   Analyzer analyzer;
   std::vector<std::optional<UnitCache::Entry>> entries;
   std::map<const Unit *, Strings> obstacles;
+  std::vector<const Unit *> misfits; ///< Their own flags would have changed their pool's header.
+  FlagValues significant;
   Execution execution;
 };
 
