@@ -271,6 +271,7 @@ void Repairs::learnFrom(const clang::Diagnostic &error) {
     return;
   const clang::SourceManager &sources = error.getSourceManager();
   const clang::SourceLocation where = sources.getSpellingLoc(error.getLocation());
+  changesPrecompiled |= sources.isLoadedSourceLocation(where);
   keywords[sources.getFileOffset(where)][sources.getFilename(where).str()] = missing;
 }
 

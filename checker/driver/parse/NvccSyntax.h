@@ -29,6 +29,7 @@ struct Repairs {
   std::map<unsigned, std::map<std::string, Keyword>> keywords;
   /// Use C++23's rules for what is a constant, which are close to those of nvcc and GCC.
   bool relaxesConstants = false;
+  bool changesPrecompiled = false; ///< A keyword belongs in a header that was not parsed here.
 
   /// Adds the repair for this error or note, if there is one.
   void learnFrom(const clang::Diagnostic &error);

@@ -338,14 +338,19 @@ Parsed parse(const Unit &unit, const ParseOptions &options) {
   Repairs repairs;
   size_t fewestErrors = SIZE_MAX;
   for (int parses = 0; parses < MostParses; ++parses) {
-    Session session(options);
+    const ParseOptions plain{options.skipsBodies};
+    const ParseOptions &chosen = repairs.changesPrecompiled ? plain : options;
+    Session session(chosen);
+    session.stopsAtError = !options.precompiledHeader.empty();
     session.errors.repairs = repairs;
-    Parsed parsed = parseOnce(unit, options, session);
+    Parsed parsed = parseOnce(unit, chosen, session);
+    if (!session.conflict.cause.empty())
+      return parsed;
     if (session.errors.errorCount() < fewestErrors) {
       fewestErrors = session.errors.errorCount();
       best = std::move(parsed);
     }
-    if (!unit.isCuda || fewestErrors == 0 || session.stopsAtError || session.errors.lacksHeader() ||
+    if (!unit.isCuda || fewestErrors == 0 || session.errors.lacksHeader() ||
         session.errors.repairs == repairs)
       break;
     repairs = session.errors.repairs;

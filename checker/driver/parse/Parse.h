@@ -27,7 +27,8 @@ struct Parsed {
   Strings obstacles; ///< The hoisted names that it cannot start from.
 };
 
-/// With a precompiled header it stops at the first error, which that header may have caused.
+/// With a precompiled header it stops at the first error that it cannot repair, which that header
+/// may have caused.
 Parsed parse(const Unit &unit, const ParseOptions &options);
 
 /// Runs only the preprocessor, for `recordIncludes`.
