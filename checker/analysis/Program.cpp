@@ -211,6 +211,14 @@ void Program::findConstantGlobals() {
   }
 }
 
+void Program::fillCaches() const {
+  for (const auto &[id, each] : llvm::enumerate(module.functions))
+    if (each.hasBody())
+      blockOrder(id);
+  for (const auto &[roles, each] : llvm::zip_equal(typeRoles, module.types))
+    roles = rolesOf(each);
+}
+
 const BlockOrder &Program::blockOrder(ir::FunctionId id) const {
   if (!blockOrders[id])
     blockOrders[id] = std::make_unique<BlockOrder>(function(id));
@@ -218,6 +226,7 @@ const BlockOrder &Program::blockOrder(ir::FunctionId id) const {
 }
 
 const models::FunctionModel *Program::modelOfPointer(llvm::StringRef name) const {
+  const std::scoped_lock lock(mutex);
   auto [entry, isNew] = pointerModels.try_emplace(name);
   // A member such as `free` or `read` in a table of functions is not the C library's.
   if (isNew && !name.empty())

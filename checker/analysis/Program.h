@@ -11,6 +11,7 @@
 #include <llvm/ADT/DenseSet.h>
 
 #include <memory>
+#include <mutex>
 
 namespace streamtidy::engine {
 
@@ -33,6 +34,7 @@ llvm::StringRef unqualified(llvm::StringRef name);
 
 class Interface;
 
+/// Threads may share its `const` methods after `fillCaches`.
 class Program {
 public:
   Program(const ir::Module &module, const models::ModelSet &models);
@@ -53,6 +55,7 @@ public:
   /// What Context::concede records. Without an instruction, it is about the whole function.
   void concede(llvm::StringLiteral reason, ir::FunctionId id, const ir::Instruction *instruction,
                size_t hidden) const {
+    const std::scoped_lock lock(mutex);
     Tally &tally = concessions[{reason.data(), id, instruction}];
     tally = {tally.times + 1, std::max(tally.hidden, hidden)};
   }
@@ -62,6 +65,9 @@ public:
   }
   /// The stream operations in the function and in all that it may call.
   size_t operationsUnder(ir::FunctionId id) const;
+
+  /// Computes now what is asked for too often to be locked.
+  void fillCaches() const;
 
   const ir::Function &function(ir::FunctionId id) const { return module.functions[id]; }
   const FunctionInfo &info(ir::FunctionId id) const { return infos[id]; }
@@ -133,7 +139,8 @@ private:
   std::vector<std::string> misfits;
   std::vector<bool> constantGlobals;
   Instructions deletedWait;
-  FunctionSet withoutWaits; ///< Those that had no other.
+  FunctionSet withoutWaits;           ///< Those that had no other.
+  mutable std::recursive_mutex mutex; ///< For the maps.
   mutable llvm::DenseMap<ir::FunctionId, size_t> operationCounts;
   mutable std::vector<std::optional<uint8_t>> typeRoles;
   mutable std::vector<std::unique_ptr<BlockOrder>> blockOrders;

@@ -121,6 +121,7 @@ std::map<ir::Location, WaitCall> findWaits(const Program &program) {
 }
 
 size_t Program::operationsUnder(ir::FunctionId id) const {
+  const std::scoped_lock lock(mutex);
   const auto [known, isNew] = operationCounts.try_emplace(id);
   llvm::SmallSetVector<ir::FunctionId, 16> reached;
   if (isNew)

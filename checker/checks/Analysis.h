@@ -32,6 +32,7 @@ struct AnalysisOptions {
   WaitTrials waits = WaitTrials::None; ///< With none, operations are not counted either.
   /// If there are any, only the functions in these files and their callers need to be judged.
   std::vector<std::string> focus;
+  unsigned threads = 1; ///< No result depends on it. They may all call `readSource` at once.
   /// The text of a source file, which fixes copy from. Without it, those fixes are left out.
   std::function<std::optional<llvm::StringRef>(llvm::StringRef path)> readSource;
 };

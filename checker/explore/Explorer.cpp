@@ -1,5 +1,8 @@
 // Constructors run first, so that methods find the facts about their fields. An entry point that
 // was told a fact which later changed runs again, if that is cheap or may take back an alarm.
+//
+// A large linked program runs its entry points in batches. The program alone decides what is in
+// each, so the findings are the same with any number of threads.
 
 #include "explore/Explorer.h"
 
@@ -8,14 +11,19 @@
 #include "cuda/order/Identity.h"
 #include "explore/Doubts.h"
 #include "explore/Harnesses.h"
+#include "explore/Parallel.h"
 
+#include <list>
 #include <set>
+#include <span>
 
 namespace streamtidy::engine {
 namespace {
 
 /// For all the instances of one template as entry points, which mostly go the same way.
 constexpr uint64_t TemplateBudget = 2 * Interpreter::EntryBudget;
+constexpr size_t LeastForBatches = 100;
+constexpr size_t BatchSize = 32;
 
 /// Races are not looked for on an error path, so a function that only one of those enters is new.
 class Visits : public Domain {
@@ -34,8 +42,8 @@ private:
 
 class Explorer {
 public:
-  Explorer(const Program &program, bool isStrict, Audience &audience)
-      : program(program), stage{program, isStrict, audience} {}
+  Explorer(const Program &program, bool isStrict, Audience &audience, unsigned threads = 1)
+      : program(program), stage{program, isStrict, audience}, threads(threads) {}
 
   void focusOn(llvm::ArrayRef<std::string> files) {
     FunctionSet inside;
@@ -61,21 +69,35 @@ public:
     std::ranges::stable_partition(
         candidates, [&](ir::FunctionId id) { return program.info(id).summary & Creates; });
 
-    for (ir::FunctionId id : candidates)
-      if (isCalledFromOutside(id))
-        runEntry(id, false);
+    if (isLinked && candidates.size() >= LeastForBatches)
+      batchSize = BatchSize;
+
+    const auto firstPlain = llvm::find_if(
+        candidates, [&](ir::FunctionId id) { return !(program.info(id).summary & Creates); });
+    for (const auto part :
+         {std::span(candidates.begin(), firstPlain), {firstPlain, candidates.end()}})
+      runEach(part, [&](ir::FunctionId id) {
+        return isCalledFromOutside(id) ? Start::Plain : Start::No;
+      });
     // Callbacks and thread bodies that no run has reached.
-    for (ir::FunctionId id : candidates)
-      if (!program.info(id).hasCaller && !visited.contains(id))
-        runEntry(id, program.function(id).kind == ir::Function::Kind::Lambda ||
-                         program.info(id).isAddressTaken);
+    runEach(candidates, [&](ir::FunctionId id) {
+      if (program.info(id).hasCaller || visited.contains(id))
+        return Start::No;
+      return program.function(id).kind == ir::Function::Kind::Lambda ||
+                     program.info(id).isAddressTaken
+                 ? Start::WithHiddenCallers
+                 : Start::Plain;
+    });
     runWhatWasMissed(candidates);
 
-    for (auto &[id, entry] : entries)
-      if (llvm::any_of(entry.consulted, [&](const auto &answer) {
-            return stage.facts.lookup(answer.first) != answer.second;
+    runEach(llvm::to_vector(llvm::make_first_range(entries)), [&](ir::FunctionId id) {
+      const Entry &entry = entries.at(id);
+      if (llvm::all_of(entry.consulted, [&](const auto &answer) {
+            return stage.facts.lookup(answer.first) == answer.second;
           }))
-        runEntry(id, entry.hasHiddenCallers);
+        return Start::No;
+      return entry.hasHiddenCallers ? Start::WithHiddenCallers : Start::Plain;
+    });
     for (ir::FunctionId id : candidates)
       if (isOnlyCalledAcrossFiles(id) && (program.info(id).summary & Creates) &&
           !entries.contains(id))
@@ -98,8 +120,9 @@ public:
     again.stage.givenStream = stage.givenStream;
     again.profiles = profiles;
     for (const ir::FunctionId id : replay.entries)
-      if (replay.mayRun(again.stage.steps, id))
-        again.runEntry(id, entries.at(id).hasHiddenCallers);
+      if (const Turn turn{id, entries.at(id).hasHiddenCallers};
+          replay.mayRun(again.stage.steps, id) && again.admit(turn))
+        again.runBatch(turn);
     runExports(again.stage, judged, again.profiles);
     runOmitters(again.stage);
     runDuringCaptures(again.stage, again.profiles);
@@ -113,6 +136,12 @@ private:
     bool hasSpentBudget = false;
     FieldFacts::Answers consulted;
     llvm::StringMap<uint64_t> withholdingCallees;
+    uint64_t steps = 0;
+  };
+  enum class Start : uint8_t { No, Plain, WithHiddenCallers };
+  struct Turn {
+    ir::FunctionId id;
+    bool hasHiddenCallers;
   };
 
   bool isCandidate(ir::FunctionId id) const {
@@ -143,7 +172,6 @@ private:
   /// Deep in a linked program, budgets and values that were given up hide error paths. A leak is
   /// wrong whoever calls, so for those the function is also judged alone.
   void searchForLeaks(ir::FunctionId id) {
-
     Machine context(program, stage.facts, stage.bystander);
     context.isStrict = stage.isStrict;
     context.runsKernels = false;
@@ -163,29 +191,94 @@ private:
              (!visited.contains(id) || stage.coverage.tooCostly.contains(id));
     };
     // Going round a cycle backwards would run all of it again for each of its functions.
-    for (const ir::FunctionId id : program.callGraph.outermostFirst(wanted))
-      if (isMissed(id) && program.callGraph.isRecursive(id))
-        runEntry(id, true);
+    runEach(program.callGraph.outermostFirst(wanted), [&](ir::FunctionId id) {
+      return isMissed(id) && program.callGraph.isRecursive(id) ? Start::WithHiddenCallers
+                                                               : Start::No;
+    });
     // Callers tend to come later in a file, and running them first covers their callees.
-    for (const ir::FunctionId id : llvm::reverse(candidates))
-      if (isMissed(id))
-        runEntry(id, true);
+    runEach(llvm::to_vector(llvm::reverse(candidates)),
+            [&](ir::FunctionId id) { return isMissed(id) ? Start::WithHiddenCallers : Start::No; });
   }
 
-  void runEntry(ir::FunctionId id, bool hasHiddenCallers) {
-    uint64_t &spent = stepsByTemplate[program.function(id).location];
-    if (spent > TemplateBudget && !entries.contains(id)) {
-      program.concede("the instances of a template spent their budget, and this one is not run",
-                      id);
-      entries[id] = {hasHiddenCallers, true};
-      return;
+  /// Runs those that `choose` asks for when their turn comes. In a batch, a function's turn comes
+  /// only after that of its callers before it, whose runs may cover it.
+  void runEach(llvm::ArrayRef<ir::FunctionId> functions,
+               llvm::function_ref<Start(ir::FunctionId)> choose) {
+    std::list<ir::FunctionId> waiting(functions.begin(), functions.end());
+    while (!waiting.empty()) {
+      std::vector<Turn> batch;
+      std::vector<ir::FunctionId> ahead;
+      for (auto next = waiting.begin(); next != waiting.end() && batch.size() < batchSize;) {
+        const ir::FunctionId id = *next;
+        const Start start = choose(id);
+        const bool mustWait = start != Start::No && isCalledByAny(id, ahead);
+        next = mustWait ? std::next(next) : waiting.erase(next);
+        const Turn turn{id, start == Start::WithHiddenCallers};
+        if (start == Start::No || (!mustWait && !admit(turn)))
+          continue;
+        ahead.push_back(id);
+        if (!mustWait)
+          batch.push_back(turn);
+      }
+      runBatch(batch);
     }
-    Machine context(program, stage.facts, stage.bystander);
-    context.isStrict = stage.isStrict;
-    context.add<Visits>(visited);
-    watchGivenStreams(stage, context);
+  }
+
+  bool isCalledByAny(ir::FunctionId id, llvm::ArrayRef<ir::FunctionId> functions) {
+    if (functions.empty() || entries.contains(id))
+      return false;
+    const auto [callers, isNew] = allCallers.try_emplace(id);
+    if (isNew)
+      callers->second = llvm::to_vector<0>(program.callGraph.withCallers({id}));
+    return llvm::any_of(functions, [&](ir::FunctionId caller) {
+      return llvm::binary_search(callers->second, caller);
+    });
+  }
+
+  bool admit(Turn turn) {
+    if (stepsByTemplate[program.function(turn.id).location] <= TemplateBudget ||
+        entries.contains(turn.id))
+      return true;
+    program.concede("the instances of a template spent their budget, and this one is not run",
+                    turn.id);
+    entries[turn.id] = {turn.hasHiddenCallers, true};
+    return false;
+  }
+
+  /// Each run knows what the batches before have taught, and nothing of the others in its own.
+  void runBatch(llvm::ArrayRef<Turn> batch) {
+    if (batch.size() == 1)
+      return record(batch.front().id, runEntry(batch.front(), stage, visited, doubted));
+    struct Apart {
+      Stage stage;
+      llvm::DenseSet<ir::FunctionId> visited;
+      FunctionSet doubted;
+      Entry entry;
+    };
+    std::vector<Apart> runs(batch.size(), {stage});
+    forEachInParallel(batch.size(), threads, [&](size_t index) {
+      Apart &run = runs[index];
+      run.entry = runEntry(batch[index], run.stage, run.visited, run.doubted);
+    });
+    for (const auto &[turn, run] : llvm::zip_equal(batch, runs)) {
+      stage.learnFrom(run.stage);
+      visited.insert_range(run.visited);
+      doubted.merge(run.doubted);
+      record(turn.id, std::move(run.entry));
+    }
+  }
+
+  /// Other threads may be in here too, with arguments of their own.
+  Entry runEntry(Turn turn, Stage &own, llvm::DenseSet<ir::FunctionId> &reached,
+                 FunctionSet &doubts) {
+    const auto [id, hasHiddenCallers] = turn;
+    Machine context(program, own.facts, own.bystander);
+    context.isStrict = own.isStrict;
+    context.add<Visits>(reached);
+    watchGivenStreams(own, context);
     if (isLinked)
-      context.add<Doubts>(doubted);
+      context.add<Doubts>(doubts);
+    std::unique_lock lock(mutex);
     if (program.interface().isExported(id) &&
         (!hasHiddenCallers || !program.interface().hasStream(id))) {
       context.add<Contract>();
@@ -193,17 +286,22 @@ private:
     }
     if (!program.info(id).hasCaller)
       context.add<Profiler>(profiles[id]);
-    stage.audience.attend(context, id, AllTopics);
+    own.audience.attend(context, id, AllTopics);
+    lock.unlock();
     context.hasHiddenCallers = hasHiddenCallers;
-    Interpreter interpreter(context, stage.coverage);
+    Interpreter interpreter(context, own.coverage);
     interpreter.runEntry(id, interpreter.unknownArguments(id));
-    stage.steps += context.steps;
-    spent += context.steps;
-    entries[id] = {hasHiddenCallers, context.hasSpentBudget, context.fields.consulted(),
-                   std::move(context.withholdingCallees)};
+    return {hasHiddenCallers, context.hasSpentBudget, context.fields.consulted(),
+            std::move(context.withholdingCallees), context.steps};
+  }
+
+  void record(ir::FunctionId id, Entry entry) {
+    stage.steps += entry.steps;
+    stepsByTemplate[program.function(id).location] += entry.steps;
     // A second run would spend the budget again, with no alarm to take back.
-    if (context.hasSpentBudget && !stage.audience.hasOrderingFindings(id))
-      entries[id].consulted.clear();
+    if (entry.hasSpentBudget && !stage.audience.hasOrderingFindings(id))
+      entry.consulted.clear();
+    entries[id] = std::move(entry);
   }
 
   Exploration summarize() const {
@@ -227,6 +325,9 @@ private:
 
   const Program &program;
   Stage stage;
+  unsigned threads;
+  size_t batchSize = 1;
+  std::mutex mutex; ///< For plugging domains into a run.
   const bool isLinked = llvm::any_of(program.module.files, std::mem_fn(&ir::File::isLinkedSource));
   Profiles profiles;
   FunctionSet doubted;
@@ -235,13 +336,14 @@ private:
   std::map<ir::FunctionId, Entry> entries;
   std::set<std::pair<ir::Location, llvm::StringRef>> unused;
   std::map<ir::Location, uint64_t> stepsByTemplate;
+  std::map<ir::FunctionId, llvm::SmallVector<ir::FunctionId, 0>> allCallers; ///< Sorted.
 };
 
 } // namespace
 
 Exploration explore(const Program &program, bool isStrict, Audience &audience,
-                    llvm::ArrayRef<std::string> focus) {
-  const auto explorer = std::make_shared<Explorer>(program, isStrict, audience);
+                    llvm::ArrayRef<std::string> focus, unsigned threads) {
+  const auto explorer = std::make_shared<Explorer>(program, isStrict, audience, threads);
   if (!focus.empty())
     explorer->focusOn(focus);
   Exploration exploration = explorer->run();

@@ -21,7 +21,8 @@ struct Exploration {
 /// A function with visible callers is judged in their context, and one without as an entry point.
 /// What other code can call is also judged against the callers that it may have.
 /// With files to `focus` on, it starts only from what leads to their functions.
+/// More than one thread needs `Program::fillCaches`, and changes no result.
 Exploration explore(const Program &program, bool isStrict, Audience &audience,
-                    llvm::ArrayRef<std::string> focus = {});
+                    llvm::ArrayRef<std::string> focus = {}, unsigned threads = 1);
 
 } // namespace streamtidy::engine

@@ -8,6 +8,16 @@
 
 namespace streamtidy::engine {
 
+void Stage::learnFrom(const Stage &copy) {
+  facts.merge(copy.facts);
+  coverage.entered.insert_range(copy.coverage.entered);
+  coverage.finished.insert_range(copy.coverage.finished);
+  coverage.tooCostly.insert_range(copy.coverage.tooCostly);
+  for (const auto &[id, count] : copy.coverage.overruns)
+    coverage.overruns[id] = std::max(coverage.overruns.lookup(id), count);
+  givenStream.insert(copy.givenStream.begin(), copy.givenStream.end());
+}
+
 Harness::Harness(Stage &stage, Observer &observer)
     : context(stage.program, stage.facts, observer), stage(stage),
       interpreter(context, stage.coverage) {

@@ -62,6 +62,9 @@ struct Stage {
   /// The functions that some run has given a stream which need not block.
   FunctionSet givenStream;
   std::optional<FunctionSet> focus; ///< If set, no run begins with any other function.
+
+  /// Takes over what an entry point's run has added to a copy.
+  void learnFrom(const Stage &copy);
 };
 
 /// A caller that is made up: it calls exported functions in turn, on one path.

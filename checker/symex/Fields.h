@@ -38,6 +38,10 @@ public:
 
   void note(Question question, int64_t stored);
   int64_t lookup(Question question) const;
+  void merge(const FieldFacts &other) {
+    for (const auto &[question, stored] : other.facts)
+      note(question, stored);
+  }
 
 private:
   Answers facts;

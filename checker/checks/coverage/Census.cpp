@@ -17,22 +17,26 @@ class Counter : public engine::Listener {
 public:
   Counter(engine::Context &context, Census &census, engine::RunId run)
       : Listener(context), census(census), run(run) {}
+  ~Counter() override {
+    const std::scoped_lock lock(census.mutex);
+    census.followed.insert_range(followed);
+  }
 
   void beforeModel(State &state, const engine::Call &call, const models::FunctionModel &) override {
-    const bool isFirst = !state.hasFailed && !context.detachedSince &&
-                         census.followed.insert(call.site.instruction).second;
+    const bool isFirst =
+        !state.hasFailed && !context.detachedSince && followed.insert(call.site.instruction).second;
     onTrial = isFirst ? call.site : Site{};
   }
 
   void onStream(State &, engine::Value stream) override {
     if (onTrial.isValid() && onTrial == context.running && values.is(stream, engine::Vague))
-      census.followed.erase(onTrial.instruction);
+      followed.erase(onTrial.instruction);
   }
 
   void onEnqueue(State &, const engine::Operation &work, llvm::ArrayRef<engine::Touch>) override {
     if (work.site.instruction->opcode == ir::Opcode::Launch &&
         !values.is(*work.stream, engine::Vague))
-      census.followed.insert(work.site.instruction);
+      followed.insert(work.site.instruction);
   }
 
   void beforeEffect(State &state, const engine::Call &call, const models::Effect &effect) override {
@@ -42,6 +46,7 @@ public:
     for (Site site = call.site; site.isValid(); site = context.invocations[site.frame].call) {
       if (!census.waits.contains(site.instruction->location))
         continue;
+      const std::scoped_lock lock(census.mutex);
       Census::Meetings &meetings = census.meetings[site.instruction->location];
       meetings.roots.insert(context.invocations[0].function);
       meetings.hasWork |= hasWork;
@@ -51,8 +56,10 @@ public:
   }
 
   void exit(engine::States &, const engine::Return &left) override {
-    if (left.frame == 0 && isEntry())
-      census.stepsOfEntries[run] = context.steps;
+    if (left.frame != 0 || !isEntry())
+      return;
+    const std::scoped_lock lock(census.mutex);
+    census.stepsOfEntries[run] = context.steps;
   }
 
 private:
@@ -67,7 +74,8 @@ private:
 
   Census &census;
   engine::RunId run;
-  Site onTrial; ///< The running call, if no run has followed it before.
+  engine::Program::Instructions followed;
+  Site onTrial; ///< The running call, if this run has not followed it before.
 };
 
 } // namespace

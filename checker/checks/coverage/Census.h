@@ -27,6 +27,7 @@ struct Census {
   /// The calls that some run made with streams that it knew.
   llvm::DenseSet<const ir::Instruction *> followed;
   llvm::DenseMap<ir::FunctionId, uint64_t> stepsOfEntries;
+  std::mutex mutex; ///< Runs may count at the same time.
 };
 
 } // namespace streamtidy

@@ -68,13 +68,15 @@ llvm::Expected<Settings> readSettings(const clang::tidy::ClangTidyOptions &optio
 }
 
 AnalysisResult runChecks(const ir::Module &module, const models::ModelSet &models,
-                         const Settings &settings, const SourceReader &readSource) {
+                         const Settings &settings, const SourceReader &readSource,
+                         unsigned threads) {
   auto run = [&](const Strings &checks, bool strictMode) {
     AnalysisOptions options;
     options.checks.insert(checks.begin(), checks.end());
     options.strictMode = strictMode;
     options.waits = settings.waits;
     options.focus = settings.focus;
+    options.threads = threads;
     options.readSource = readSource;
     return checks.empty() ? AnalysisResult() : analyze(module, models, options);
   };

@@ -31,6 +31,7 @@ llvm::Expected<Settings> readSettings(const clang::tidy::ClangTidyOptions &optio
 using SourceReader = decltype(AnalysisOptions::readSource);
 
 AnalysisResult runChecks(const ir::Module &module, const models::ModelSet &models,
-                         const Settings &settings, const SourceReader &readSource);
+                         const Settings &settings, const SourceReader &readSource,
+                         unsigned threads = 1);
 
 } // namespace streamtidy::driver

@@ -2,6 +2,8 @@
 
 #include "driver/run/Analyzer.h"
 
+#include <mutex>
+
 namespace streamtidy::driver {
 
 llvm::Error Analyzer::prepare(const Settings &settings) {
@@ -28,12 +30,14 @@ static std::map<std::string, std::string> judgeParameterLists(const ir::Module &
   return verdicts;
 }
 
-Outcome Analyzer::run(const ir::Module &module, const Settings &settings,
-                      const Inputs &sources) const {
+Outcome Analyzer::run(const ir::Module &module, const Settings &settings, const Inputs &sources,
+                      unsigned threads) const {
   const models::ModelSet &models = modelsByFiles.at(settings.modelFiles);
   Outcome outcome;
   llvm::StringMap<std::optional<std::string>> texts;
-  outcome.analysis = runChecks(module, models, settings, [&](llvm::StringRef path) {
+  std::mutex mutex;
+  const auto readSource = [&](llvm::StringRef path) {
+    const std::scoped_lock lock(mutex);
     auto [entry, isNew] = texts.try_emplace(path);
     std::optional<std::string> &text = entry->second;
     if (const auto parsed = sources.find(path.str()); isNew && parsed != sources.end()) {
@@ -44,7 +48,8 @@ Outcome Analyzer::run(const ir::Module &module, const Settings &settings,
       }
     }
     return text ? std::optional<llvm::StringRef>(*text) : std::nullopt;
-  });
+  };
+  outcome.analysis = runChecks(module, models, settings, readSource, threads);
   if (!settings.modelFiles.empty())
     outcome.parameterLists = judgeParameterLists(module, models);
   for (const ir::Gap &gap : module.gaps)

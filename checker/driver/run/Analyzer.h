@@ -14,7 +14,8 @@ public:
   llvm::Error prepare(const Settings &settings);
 
   /// `sources` are the files as they were parsed. One that has changed since is not read.
-  Outcome run(const ir::Module &module, const Settings &settings, const Inputs &sources) const;
+  Outcome run(const ir::Module &module, const Settings &settings, const Inputs &sources,
+              unsigned threads = 1) const;
 
 private:
   std::map<Strings, models::ModelSet> modelsByFiles;

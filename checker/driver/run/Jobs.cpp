@@ -34,10 +34,11 @@ struct Child {
 };
 
 /// A job's heap only grows. Reserving it at once, in huge pages, saves most of the page faults.
-void prepareHeap() {
+void prepareHeap(JobThreads threads) {
   constexpr int StepBytes = 128 << 20;
   constexpr int LargestBlock = 16 << 20;
-  mallopt(M_ARENA_MAX, 1);
+  if (threads == JobThreads::One)
+    mallopt(M_ARENA_MAX, 1);
   mallopt(M_MXFAST, 0);
   mallopt(M_TOP_PAD, StepBytes);
   mallopt(M_TRIM_THRESHOLD, INT_MAX);
@@ -48,9 +49,9 @@ void prepareHeap() {
   madvise(before, static_cast<char *>(sbrk(0)) - before, MADV_HUGEPAGE);
 }
 
-[[noreturn]] void runChild(int pipe, llvm::function_ref<std::string()> work) {
+[[noreturn]] void runChild(int pipe, JobThreads threads, llvm::function_ref<std::string()> work) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  prepareHeap();
+  prepareHeap(threads);
   llvm::thread(std::optional(StackBytes), [&] {
     llvm::raw_fd_ostream(pipe, /*shouldClose=*/false, /*unbuffered=*/true) << work();
     _exit(0);
@@ -58,13 +59,14 @@ void prepareHeap() {
   _exit(1);
 }
 
-llvm::Expected<Child> start(size_t job, llvm::function_ref<std::string(size_t)> work) {
+llvm::Expected<Child> start(size_t job, JobThreads threads,
+                            llvm::function_ref<std::string(size_t)> work) {
   int ends[2];
   if (pipe(ends) != 0)
     return failure("cannot create a pipe: " + llvm::sys::StrError());
   pid_t process = fork();
   if (process == 0)
-    runChild(ends[1], [&] { return work(job); });
+    runChild(ends[1], threads, [&] { return work(job); });
   std::string cause = llvm::sys::StrError();
   close(ends[1]);
   if (process > 0)
@@ -98,14 +100,15 @@ llvm::Expected<std::string> collect(Child &child) {
 } // namespace
 
 void runJobs(size_t count, unsigned parallelism, llvm::function_ref<std::string(size_t)> work,
-             llvm::function_ref<void(size_t, llvm::Expected<std::string>)> finish) {
+             llvm::function_ref<void(size_t, llvm::Expected<std::string>)> finish,
+             JobThreads threads) {
   // A parent that ignores this signal would make every exit status unavailable.
   std::signal(SIGCHLD, SIG_DFL);
   llvm::outs().flush();
   std::vector<Child> running;
   for (size_t next = 0; next < count || !running.empty();) {
     if (next < count && running.size() < parallelism) {
-      if (auto child = start(next, work))
+      if (auto child = start(next, threads, work))
         running.push_back(std::move(*child));
       else
         finish(next, child.takeError());

@@ -65,14 +65,21 @@ public:
           return error;
       }
 
+    // The largest program, which would end last, may use every core, and the others less.
+    const auto threadsFor = [&](const Pass &pass) -> unsigned {
+      return llvm::divideCeil(parallelism * pass.program->units.size(),
+                              pending.front().program->units.size());
+    };
     runJobs(
-        pending.size(), parallelism, [&](size_t job) { return encode(check(pending[job])); },
+        pending.size(), parallelism,
+        [&](size_t job) { return encode(check(pending[job], threadsFor(pending[job]))); },
         [&](size_t job, llvm::Expected<std::string> bytes) {
           auto outcome = decodeReply<Outcome>(std::move(bytes));
           accept(pending[job],
                  outcome ? std::move(*outcome)
                          : Outcome{.incomplete = {"", llvm::toString(outcome.takeError())}});
-        });
+        },
+        parallelism > 1 ? JobThreads::Several : JobThreads::One);
     return llvm::Error::success();
   }
 
@@ -135,7 +142,7 @@ private:
   }
 
   /// Runs in a job.
-  Outcome check(const Pass &pass) {
+  Outcome check(const Pass &pass, unsigned threads) {
     std::vector<ir::LinkInput> inputs;
     for (const auto &[unit, providers] :
          llvm::zip_equal(pass.program->units, pass.program->providers)) {
@@ -147,7 +154,8 @@ private:
                 "", "its program's IR left the cache during the run; try a larger --cache-size"}};
       inputs.push_back({std::move(module).value_or(ir::Module()), providers});
     }
-    Outcome outcome = analyzer.run(ir::link(std::move(inputs)), pass.settings, execution.sources);
+    Outcome outcome =
+        analyzer.run(ir::link(std::move(inputs)), pass.settings, execution.sources, threads);
     cache.saveOutcome(pass.entry, pass.settings, outcome);
     return outcome;
   }
