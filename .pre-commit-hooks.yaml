@@ -17,3 +17,21 @@
   files: \.(c|cc|cpp|cxx|cu|cuh|h|hh|hpp|hxx)$
   require_serial: true
   verbose: true
+
+- id: streamtidy-python
+  name: streamtidy (Python)
+  description: Finds stream-ordering bugs in Python. Installs itself.
+  language: python
+  entry: streamtidy --warnings-as-errors=stream-* --allow-incomplete --quiet
+  files: \.pyx?$
+  require_serial: true
+  verbose: true
+
+- id: streamtidy-python-system
+  name: streamtidy (Python)
+  description: Finds stream-ordering bugs in Python, with the streamtidy on PATH.
+  language: system
+  entry: streamtidy --warnings-as-errors=stream-* --allow-incomplete --quiet
+  files: \.pyx?$
+  require_serial: true
+  verbose: true

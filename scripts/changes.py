@@ -5,11 +5,11 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-ENGINE_TESTS = ["checks", "frontend", "docs", "cases/score.test"]
-DRIVER_TESTS = ["driver"]
+ENGINE_TESTS = ["checks", "frontend", "python", "docs", "cases/score.test"]
+DRIVER_TESTS = ["driver", "python/command.test"]
 # The first row that matches a path gives its lit tests.
 TESTS_BY_PATH = [
-    (("checker/models/",), ["models", "docs"]),
+    (("checker/models/",), ["models", "python", "docs"]),
     (("checker/driver/", "checker/report/", "checker/tools/"), DRIVER_TESTS),
     (("checker/",), ENGINE_TESTS),
     (("runtime/",), ["validation/runtime-sources.test"]),

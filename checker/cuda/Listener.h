@@ -29,6 +29,8 @@ public:
   virtual void afterEffect(State &, const Call &, const models::Effect &) {}
 
   // What goes wrong on it.
+  /// Keeps a race back, for a reason that is particular to a language.
+  virtual bool excuses(const Access & /*earlier*/, const Use & /*later*/) { return false; }
   virtual void onRace(const Race &) {}
   virtual void onUseAfterFree(const Use & /*free*/, const Use & /*use*/) {}
   virtual void onCaptureViolation(const CaptureViolation &) {}

@@ -50,10 +50,12 @@ streamtidy_library(driver
     run/Execute.cpp
     run/Jobs.cpp
     run/Programs.cpp
+    run/Python.cpp
     run/WholeProgram.cpp
     CheckPages.inc
     SupportHeaders.inc
-  USES streamtidy-frontend streamtidy-checks streamtidy-models streamtidy-report)
+  USES streamtidy-frontend streamtidy-python-frontend
+    streamtidy-checks streamtidy-models streamtidy-report)
 set_source_files_properties(Embedded.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 set_source_files_properties(cli/Options.cpp cli/Publish.cpp PROPERTIES
   COMPILE_DEFINITIONS STREAMTIDY_VERSION="${PROJECT_VERSION}")

@@ -222,6 +222,10 @@ private:
         forEachItem(value, [&](yaml::Node *item) { model.names.push_back(readName(item)); });
       } else if (key == "parameters") {
         model.parameters = texts(value);
+      } else if (key == "signature") {
+        model.signature = readSignature(value);
+      } else if (key == "returns") {
+        model.returns = texts(value);
       } else if (key == "class") {
         model.classes = texts(value);
       } else if (key == "result") {
@@ -234,16 +238,47 @@ private:
         hasEffects = true;
         forEachItem(value, [&](yaml::Node *item) { readEffects(item, model); });
       } else {
-        failUnknown(
-            keyNode, "key", key,
-            {"name", "parameters", "class", "result", "header", "only-if-unseen", "effects"});
+        failUnknown(keyNode, "key", key,
+                    {"name", "parameters", "class", "result", "header", "only-if-unseen", "effects",
+                     "signature", "returns"});
       }
     });
     if (model.names.empty())
       fail(node, "a function needs a 'name'");
     if (!hasEffects)
       fail(node, "a function needs 'effects'; write 'effects: []' if it has none");
+    if (model.signature && !model.classes.empty())
+      for (const std::string &method : std::exchange(model.names, {}))
+        for (const std::string &owner : model.classes)
+          model.names.push_back(owner + "." + method);
     file.functions.push_back(std::move(model));
+  }
+
+  /// `self: array, stream: stream = state(stream), *rest`
+  std::vector<PythonParameter> readSignature(yaml::Node *node) {
+    static constexpr llvm::StringRef Roles[] = {
+        "",       "array",           "flag",  "number", "device",
+        "stream", "blocking-stream", "event", "handle", "nonzero-handle"};
+    const std::string source = text(node);
+    llvm::SmallVector<llvm::StringRef, 8> written;
+    llvm::SplitString(source, written, ",");
+    std::vector<PythonParameter> parameters;
+    for (const llvm::StringRef each : written) {
+      const auto [declaration, fallback] = each.split('=');
+      const auto [parameter, role] = declaration.split(':');
+      const auto *known = llvm::find(Roles, role.trim());
+      if (known == std::end(Roles))
+        failUnknown(node, "role", role.trim(), llvm::ArrayRef(Roles).drop_front());
+      parameters.push_back(
+          {parameter.trim().str(), static_cast<PythonParameter::Role>(known - Roles)});
+      if (fallback.empty())
+        continue;
+      if (llvm::Expected<Expression> value = Expression::parse(fallback, &definitions))
+        parameters.back().fallback = std::move(*value);
+      else
+        fail(node, "in '" + fallback.trim() + "': " + llvm::toString(value.takeError()));
+    }
+    return parameters;
   }
 
   /// Rejects the spellings that are natural to write but could never match.
@@ -251,7 +286,9 @@ private:
     const std::string written = text(node);
     llvm::StringRef name = written;
     name.consume_front("::");
-    if (name.split("operator").first.find_first_of("<( ") != llvm::StringRef::npos)
+    // Python's operations have names such as `?.<index>`.
+    if (!name.starts_with("<") && !name.contains(".<") && !name.contains(">.") &&
+        name.split("operator").first.find_first_of("<( ") != llvm::StringRef::npos)
       fail(node, "write '" + written +
                      "' as a qualified name alone, without template arguments or "
                      "parameters; 'class' and 'parameters' select among overloads");

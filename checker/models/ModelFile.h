@@ -14,6 +14,26 @@ namespace streamtidy::models {
 /// A name in which `*` stands for any text. Unlike in a glob, `operator[]` means itself.
 bool matchesPattern(llvm::StringRef pattern, llvm::StringRef name);
 
+struct PythonParameter {
+  /// What the argument is taken as. docs/python.md describes them.
+  enum class Role : uint8_t {
+    Any,
+    Array,
+    Flag,
+    Number,
+    Device,
+    Stream,
+    BlockingStream,
+    Event,
+    Handle,
+    NonZeroHandle
+  };
+
+  std::string name; ///< With a star if it takes the rest.
+  Role role = Role::Any;
+  std::optional<Expression> fallback; ///< For an argument that is left out or None.
+};
+
 struct FunctionModel {
   std::vector<std::string> names;
   /// Patterns for the declared parameters' types; a last `...` takes any more.
@@ -26,6 +46,9 @@ struct FunctionModel {
   std::vector<std::string> headers;
   /// Whether a body in the project's own code is used instead.
   bool onlyIfUnseen = false;
+  /// It is for Python if it has one.
+  std::optional<std::vector<PythonParameter>> signature;
+  std::vector<std::string> returns; ///< The Python classes of its result.
   std::vector<Effect> effects;
   std::string position; ///< `file:line:column`.
 

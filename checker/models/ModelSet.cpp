@@ -235,7 +235,11 @@ llvm::Expected<ModelSet> ModelSet::load(llvm::ArrayRef<std::string> userFiles) {
 void ModelSet::add(ModelFile file, Layer &layer) {
   for (FunctionModel &model : file.functions) {
     for (const std::string &name : model.names) {
-      if (llvm::is_contained(name, '*'))
+      if (model.signature && llvm::is_contained(name, '*'))
+        layer.byPythonPattern.emplace_back(name, layer.functions.size());
+      else if (model.signature)
+        layer.byPythonName.try_emplace(name, layer.functions.size());
+      else if (llvm::is_contained(name, '*'))
         layer.byPattern.emplace_back(name, layer.functions.size());
       else
         layer.byName[name].push_back(layer.functions.size());
@@ -315,6 +319,23 @@ const FunctionModel *ModelSet::findRemarks(llvm::StringRef name) const {
   return search(name, false, [](const FunctionModel &model, const Layer &) {
     return std::ranges::any_of(model.effects, &Effect::isRemark);
   });
+}
+
+const FunctionModel *ModelSet::findForPython(llvm::StringRef name) const {
+  // `torch.*` does not stand for `torch.<get>`.
+  const auto isOperation = [](llvm::StringRef dotted) { return dotted.ends_with(">"); };
+  for (const Layer &layer : layers) {
+    if (const auto named = layer.byPythonName.find(name); named != layer.byPythonName.end())
+      return &layer.functions[named->second];
+    // A pattern that starts with a star says more than one that ends with it: `*.Stream`, `cupy.*`.
+    for (const bool startsWithStar : {true, false})
+      for (const auto &[pattern, index] : layer.byPythonPattern)
+        if (pattern.starts_with('*') == startsWithStar && matchesPattern(pattern, name) &&
+            isOperation(pattern) == isOperation(name) &&
+            (startsWithStar || name.count('.') == llvm::StringRef(pattern).count('.')))
+          return &layer.functions[index];
+  }
+  return nullptr;
 }
 
 bool ModelSet::hasRole(llvm::StringRef typeName, TypeRole role) const {

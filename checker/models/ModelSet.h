@@ -34,6 +34,9 @@ public:
   /// besides the model that says what it does.
   const FunctionModel *findRemarks(llvm::StringRef name) const;
 
+  /// For a dotted name. A star in a pattern stands for dots too only if it comes first.
+  const FunctionModel *findForPython(llvm::StringRef name) const;
+
   bool hasRole(llvm::StringRef typeName, TypeRole role) const;
   const Names &names() const { return words; }
 
@@ -42,6 +45,9 @@ private:
     std::vector<FunctionModel> functions;
     llvm::StringMap<std::vector<size_t>> byName;
     std::vector<std::pair<std::string, size_t>> byPattern;
+    /// The models that have a signature.
+    llvm::StringMap<size_t> byPythonName;
+    std::vector<std::pair<std::string, size_t>> byPythonPattern;
     bool isBuiltin = false;
   };
 

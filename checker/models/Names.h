@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/Error.h>
 
@@ -22,6 +23,8 @@ public:
   llvm::Error add(const RoleWords &given, bool isBuiltin);
   /// Whether the name has one of the role's words.
   bool has(llvm::StringRef name, llvm::StringRef role) const;
+  /// As they are kept: in lower case, unless they start with `=`.
+  llvm::ArrayRef<std::string> wordsOf(llvm::StringRef role) const { return byRole.at(role); }
 
 private:
   llvm::StringMap<std::vector<std::string>> byRole;

@@ -20,7 +20,8 @@ constexpr int64_t Version = 1;
 std::string codeAt(const SourcePosition &position, Sources &sources) {
   llvm::StringRef line = sources.lineAt(position);
   llvm::SmallVector<llvm::StringRef> words;
-  llvm::SplitString(line.take_front(line.find("//", position.column)), words);
+  const bool isPython = position.file.ends_with(".py") || position.file.ends_with(".pyx");
+  llvm::SplitString(line.take_front(line.find(isPython ? "#" : "//", position.column)), words);
   return json::fixUTF8(llvm::join(words, " "));
 }
 

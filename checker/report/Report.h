@@ -4,6 +4,8 @@
 
 #include "checks/Finding.h"
 
+#include <algorithm>
+
 namespace streamtidy::report {
 
 struct ParseError {
@@ -17,6 +19,7 @@ struct Incomplete {
   std::string reason;
   std::vector<ParseError> errors; ///< The first few.
   std::vector<std::string> skippedFunctions;
+  bool isTolerated = false; ///< It does not fail the run: Python in a folder, or Cython.
 };
 
 struct Result {
@@ -29,6 +32,11 @@ struct Report {
   std::vector<Incomplete> incomplete;
   std::string root; ///< The checkout, to which stored and uploaded paths are relative.
   bool allowsIncomplete = false;
+
+  bool failsOn(const Incomplete &file) const { return !allowsIncomplete && !file.isTolerated; }
+  bool failsOnIncomplete() const {
+    return std::ranges::any_of(incomplete, [&](const Incomplete &file) { return failsOn(file); });
+  }
 };
 
 /// `file` relative to `root` when it is inside, if need be by their real paths; else unchanged.

@@ -184,12 +184,12 @@ private:
       std::string text = "not fully analysed: " + describe(incomplete);
       if (!incomplete.errors.empty())
         text += "; first error: " + incomplete.errors.front().message;
-      notifications.push_back(Object{{"level", report.allowsIncomplete ? "warning" : "error"},
+      notifications.push_back(Object{{"level", report.failsOn(incomplete) ? "error" : "warning"},
                                      {"message", message(text)},
                                      {"locations", Array{location({incomplete.file})}}});
     }
     // GitHub takes no findings from a run that was not successful.
-    return Object{{"executionSuccessful", report.incomplete.empty() || report.allowsIncomplete},
+    return Object{{"executionSuccessful", !report.failsOnIncomplete()},
                   {"toolExecutionNotifications", std::move(notifications)}};
   }
 

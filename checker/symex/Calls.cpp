@@ -154,6 +154,11 @@ std::optional<States> Interpreter::invoke(const Call &call, State state, uint64_
   return std::move(frame.exits);
 }
 
+std::optional<States> Interpreter::runCallee(const Call &call, State state, uint64_t budget) {
+  const uint64_t limit = context.steps + budget;
+  return invoke(call, std::move(state), current ? std::min(limit, current->stepLimit) : limit);
+}
+
 bool Interpreter::isTooCostly(ir::FunctionId id) const {
   return tooCostlyHere.contains(id) ||
          (coverage.tooCostly.contains(id) && !coverage.finished.contains(id));
@@ -192,6 +197,8 @@ std::optional<uint64_t> Interpreter::budgetFor(const Call &call, const State &st
 }
 
 States Interpreter::dispatch(const Call &call, bool isTargetKnown, State state) {
+  if (context.runOperation)
+    return context.runOperation(call, std::move(state));
   const Program &program = context.program;
   const models::FunctionModel *model =
       call.callee ? program.info(call.calleeId).model : program.modelOfPointer(call.name);

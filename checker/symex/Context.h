@@ -35,6 +35,8 @@ struct Context {
   const Program &program;
   Observer &observer;
   ModelSemantics applyModel;
+  /// For a dynamic language: carries out each call that names no function.
+  std::function<States(const Call &, State)> runOperation;
   bool isStrict = false;
   /// The entry point is called from this module, out of the engine's sight, so its arguments are
   /// not every value of their types.

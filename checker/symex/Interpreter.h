@@ -35,6 +35,9 @@ public:
   /// Runs a body apart from the path, on a budget of its own; false if that ran out.
   bool runDetached(ir::FunctionId function, llvm::ArrayRef<Value> arguments, Site site, Value since,
                    const State &state);
+  /// For `Context::runOperation`, which finds the callee itself. Absent if the budget ran out.
+  std::optional<States> runCallee(const Call &call, State state, uint64_t budget);
+  unsigned depthOfLoops() const { return loopDepth; }
 
 private:
   using Position = BlockOrder::Position;

@@ -4,12 +4,13 @@ import re
 import sys
 from pathlib import Path
 
-ENGINE = ["ir", "models", "analysis", "symex", "cuda", "explore", "checks"]
+ENGINE = ["ir", "models", "analysis", "symex", "cuda", "python", "explore", "checks"]
 ALLOWED = {name: set(ENGINE[: index + 1]) for index, name in enumerate(ENGINE)}
 ALLOWED["compat"] = {"compat"}
 ALLOWED["frontend"] = {"compat", "ir", "frontend"}
 ALLOWED["report"] = {"compat", "report", "checks/Finding.h", "checks/Analysis.h"}
 ALLOWED["driver"] = {"ir", "models", "frontend", "driver"} | ALLOWED["report"]
+ALLOWED["driver"].add("checks/python/Analysis.h")
 ALLOWED["tools"] = {"tools"} | ALLOWED["driver"]
 INCLUDE = re.compile(r'^#include ["<]((\w[\w-]*)/[^">]+)[">]', re.M)
 

@@ -24,7 +24,9 @@ Wording word(const engine::Context &context, const engine::CaptureViolation &vio
   const std::string stream = describeStream(context, violation.capture.begin);
   const std::string during = " while " + stream + " is being captured";
   const std::string avoid =
-      "move it out of the capture, or skip it when 'cudaStreamIsCapturing' says so";
+      context.runOperation
+          ? "move it out of the capture, or skip it while the stream is capturing"
+          : "move it out of the capture, or skip it when 'cudaStreamIsCapturing' says so";
   switch (violation.kind) {
   case Kind::OnCapturedStream:
     return {call + " is called on a capturing stream, which invalidates the capture", avoid};

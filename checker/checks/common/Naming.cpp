@@ -181,7 +181,9 @@ std::string nameAt(const Context &context, Value value, llvm::StringRef text, Si
   std::string own = context.fields.nameOf(value);
   if (site.isValid() && namesPack(context.functionAt(site.frame), text))
     text = "";
-  if (seenFrom == ir::None || !site.isValid())
+  if (context.runOperation && site.frame != seenFrom && seenFrom != ir::None && !own.empty())
+    return own;
+  if (seenFrom == ir::None || !site.isValid() || context.runOperation)
     return text.empty() ? own : text.str();
   const Site call = callIn(context, site, seenFrom);
   if (call == site && !text.empty())

@@ -39,7 +39,7 @@ void explainNearMiss(FindingBuilder &builder, const engine::Race &race, const Ra
 
 void explainDefaultStream(FindingBuilder &builder, const engine::Context &context,
                           const engine::Race &race, const RaceNames &names) {
-  if (!race.later.stream)
+  if (!race.later.stream || context.runOperation)
     return;
   const engine::StreamTraits earlier = streamTraits(context, *race.earlier.stream);
   const engine::StreamTraits later = streamTraits(context, *race.later.stream);

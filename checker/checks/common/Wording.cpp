@@ -130,6 +130,9 @@ std::string describeBuffer(const engine::Context &context, const engine::Use &us
 std::string describeStream(const engine::Context &context, const engine::Operation &operation,
                            engine::FrameId seenFrom) {
   const engine::Value stream = *operation.stream;
+  // In Python it stands for the caller's.
+  if (context.values.kind(stream) == engine::Kind::Hidden && context.runOperation)
+    return "the current stream";
   if (context.values.kind(stream) == engine::Kind::Hidden)
     return streamTraits(context, stream).blocking == engine::Blocking::Legacy
                ? "the default stream"
@@ -147,6 +150,8 @@ std::string describeStream(const engine::Context &context, const engine::Operati
     return "the stream of " + quoted(name);
   if (!name.empty())
     return "stream " + quoted(name);
+  if (context.runOperation)
+    return "an unnamed stream";
   const std::string user = operation.site.isValid()
                                ? describeCall(context, callIn(context, operation.site, seenFrom))
                                : "";

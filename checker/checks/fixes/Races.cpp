@@ -7,6 +7,7 @@
 #include "checks/fixes/Fixes.h"
 #include "checks/fixes/FunctionText.h"
 #include "checks/fixes/PassStream.h"
+#include "ir/Dynamic.h"
 
 namespace streamtidy {
 namespace {
@@ -157,7 +158,7 @@ private:
 void addRaceFix(Finding &finding, const engine::Context &context, const engine::Race &race,
                 const SourceText &source) {
   const RaceFixer fixer(context, race, source);
-  if (!fixer.canEdit())
+  if (ir::dynamic::isPython(context.program.module) || !fixer.canEdit())
     return;
   finding.fix = fixer.passStream();
   if (finding.fix.empty() && !finding.notes.empty())

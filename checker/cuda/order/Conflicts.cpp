@@ -193,6 +193,9 @@ void Streams::check(const Use &use) {
     // An offset that no iteration advanced belongs to work of no size.
     if (access.use->site.instruction == use.site.instruction && path->find(skippedSum(values)))
       continue;
+    if (llvm::any_of(Machine::of(context).listeners,
+                     [&](Listener *listener) { return listener->excuses(access, use); }))
+      continue;
     notify(context, &Listener::onRace, Race{*access.use, use, access.nearMiss, &state});
     // One missing wait gives one warning: go on as if it were there.
     const Value culprit = *access.use->stream;

@@ -23,6 +23,7 @@ constexpr const char *Overview = R"(finds stream-ordering bugs in CUDA host code
 
   streamtidy -p build              check a whole compile database
   streamtidy race.cu               check one file, finding its database if it has one
+  streamtidy train.py src/         check Python files, and all that a folder holds
   streamtidy race.cu -- -Iinclude  check one file with these nvcc or Clang flags
 
   Exit status: 0 analysed, 1 findings promoted to errors, 2 bad usage or a file not analysed.

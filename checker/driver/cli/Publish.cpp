@@ -6,6 +6,7 @@
 #include "driver/cli/Outputs.h"
 #include "driver/cli/Statistics.h"
 #include "frontend/ThirdParty.h"
+#include "ir/Dynamic.h"
 #include "report/Coverage.h"
 #include "report/Fixes.h"
 #include "report/GitLab.h"
@@ -17,6 +18,8 @@
 
 namespace streamtidy::driver {
 namespace {
+
+bool isInPython(const Task &task) { return ir::dynamic::isPythonFile(task.unit.file); }
 
 class Publisher {
 public:
@@ -44,18 +47,20 @@ public:
     for (const std::string &file : changedFiles)
       warn(report::relativePath(file, plan.root) +
            " changed during the run, so its findings may be out of date and have no fixes");
+    if (options.showWaits && llvm::any_of(plan.tasks, isInPython))
+      warn("--show-waits leaves out the waits in Python files");
     printUnfittedModels();
     bool hasModelErrors = printModelErrors();
     printUnreadHeaders(plan, execution, options);
-    printIncomplete(report, !options.allowIncomplete, llvm::errs());
+    printIncomplete(report, report.failsOnIncomplete(), llvm::errs());
     if (options.stats)
       printStatistics(plan, execution, llvm::errs());
     if (!options.quiet && !options.dumpIr) {
-      if (!execution.outcomes.empty())
+      if (llvm::count_if(plan.tasks, isInPython) < std::ssize(plan.tasks))
         llvm::errs() << "streamtidy: " << coverage.summary() << '\n';
       llvm::errs() << "streamtidy: " << summarize(plan, execution, report, hidden) << '\n';
     }
-    if (hasModelErrors || (!report.incomplete.empty() && !options.allowIncomplete))
+    if (hasModelErrors || report.failsOnIncomplete())
       return ExitStatus::Failure;
     return llvm::any_of(report.results, [](const report::Result &result) { return result.isError; })
                ? ExitStatus::FindingsAreErrors
@@ -213,8 +218,10 @@ private:
     const Settings &settings = plan.tasks.front().config->settings;
     for (const report::Baseline::Entry &entry : baseline.entries()) {
       std::string file = absolutePath(entry.file, plan.root);
-      bool wasAnalysed = isHeaderFile(file) ? plan.coversProject && report.incomplete.empty()
-                                            : plan.coversProject || plan.files.contains(file);
+      bool wasAnalysed = isHeaderFile(file)
+                             ? plan.coversProject && report.incomplete.empty()
+                             : (plan.coversProject && !ir::dynamic::isPythonFile(file)) ||
+                                   plan.files.contains(file);
       if (wasAnalysed && !isIncomplete(file) &&
           (llvm::is_contained(settings.checks, entry.check) ||
            llvm::is_contained(settings.strictChecks, entry.check)))

@@ -5,6 +5,7 @@
 #include "driver/Embedded.h"
 #include "driver/cli/Outputs.h"
 #include "driver/cli/Publish.h"
+#include "driver/run/Python.h"
 
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/JSON.h>
@@ -110,6 +111,10 @@ llvm::Expected<ExitStatus> check(Plan &plan, const Plan &project, const Options 
   auto execution = execute(plan, project, options);
   if (!execution)
     return execution.takeError();
+  if (llvm::Error error = checkPythonFiles(plan, options, *execution))
+    return error;
+  if (!plan.pythonTasks.empty() && plan.tasks.empty() && !options.allowNoChecks)
+    return noChecksError();
   return publish(plan, *execution, *baseline, options);
 }
 

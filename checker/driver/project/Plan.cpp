@@ -7,6 +7,7 @@
 #include "driver/project/PythonProject.h"
 #include "driver/project/Twins.h"
 #include "frontend/ThirdParty.h"
+#include "ir/Dynamic.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
@@ -62,6 +63,7 @@ public:
     if (llvm::Error error = options.files.empty() ? addProject() : addFiles())
       return error;
     mergeEqualUnits();
+    llvm::append_range(plan.pythonTasks, llvm::make_second_range(pythonTasks));
     plan.root = findRoot(plan.files);
     noteUnusedExcludes();
     keepShard();
@@ -131,6 +133,35 @@ private:
     return llvm::Error::success();
   }
 
+  /// With `-p` or flags, a folder stands only for the files that those can be for.
+  llvm::Error addNamedFolder(const std::string &folder) {
+    if (options.flags || !options.buildPath.empty() || !options.exportDatabase.empty())
+      return addFolder(folder, folder);
+    const Strings scripts = filesUnder(folder, ir::dynamic::isPythonFile);
+    for (const std::string &file : scripts)
+      if (llvm::Error error = addPythonFile(file, /*isNamed=*/false))
+        return error;
+    const auto isWanted = [&](llvm::StringRef file) {
+      return isSourceFile(file) && !exclude(file.str());
+    };
+    if (!scripts.empty() && filesUnder(folder, isWanted).empty())
+      return llvm::Error::success();
+    return addFolder(folder, folder);
+  }
+
+  llvm::Error addPythonFile(const std::string &file, bool isNamed) {
+    if (exclude(file))
+      return llvm::Error::success();
+    if (isNamed && !fs::exists(file))
+      return failure("cannot read '" + file + "': no such file");
+    auto config = configs.forFile(file);
+    if (!config)
+      return config.takeError();
+    plan.files.insert(file);
+    pythonTasks.try_emplace(file, PythonTask{{{file}, &*config}}).first->second.isNamed |= isNamed;
+    return llvm::Error::success();
+  }
+
   llvm::Error addSourcesUnder(llvm::StringRef folder) {
     const Strings files = filesUnder(folder, isSourceFile);
     if (files.empty())
@@ -148,12 +179,14 @@ private:
     // Sources come first, since one of them may already include a header that is asked for.
     std::ranges::stable_partition(files, [](llvm::StringRef file) { return !isHeaderFile(file); });
     for (const std::string &file : files)
-      if (llvm::Error error = fs::is_directory(file) ? addFolder(file, file) : addFile(file))
+      if (llvm::Error error = fs::is_directory(file) ? addNamedFolder(file) : addFile(file))
         return error;
     return llvm::Error::success();
   }
 
   llvm::Error addFile(const std::string &file) {
+    if (ir::dynamic::isPythonFile(file))
+      return addPythonFile(file, /*isNamed=*/true);
     auto database = databaseFor(path::parent_path(file));
     if (!database)
       return database.takeError();
@@ -346,11 +379,15 @@ private:
       sources.insert(task.unit.file);
     for (const report::Incomplete &incomplete : plan.unreadable)
       sources.insert(incomplete.file);
+    for (const std::string &file : llvm::make_first_range(pythonTasks))
+      sources.insert(file);
     std::set<std::string> others;
     for (const auto &[index, file] : llvm::enumerate(sources))
       if (index % options.shard.count != options.shard.index - 1)
         others.insert(file);
     llvm::erase_if(plan.tasks, [&](const Task &task) { return others.contains(task.unit.file); });
+    llvm::erase_if(plan.pythonTasks,
+                   [&](const auto &each) { return others.contains(each.task.unit.file); });
     llvm::erase_if(plan.unreadable, [&](const auto &item) { return others.contains(item.file); });
     std::erase_if(plan.files, [&](const std::string &file) { return others.contains(file); });
   }
@@ -362,6 +399,7 @@ private:
   std::string rootOfDatabases; ///< Empty until an exclusion needs it.
   std::map<std::string, Database> databases;
   std::map<std::string, PythonProject> pythonProjects;
+  std::map<std::string, PythonTask> pythonTasks;
   IncludeScanner scanner;
   Plan plan;
 };

@@ -16,11 +16,17 @@ struct Task {
   Strings warnings;   ///< A host compiler's `-W` flags, for an editor. Only for a run on one file.
 };
 
+struct PythonTask {
+  Task task;
+  bool isNamed = false; ///< Itself, and not through its folder.
+};
+
 struct Plan {
   std::vector<Task> tasks;                    ///< Sorted, and each unit once.
   std::vector<report::Incomplete> unreadable; ///< The files that no unit could be made for.
   std::set<std::string, std::less<>> files;   ///< Those asked for, headers included.
   std::string root;                           ///< The top folder of the project.
+  std::vector<PythonTask> pythonTasks;        ///< Sorted, and each file once.
   bool coversProject = false;
   Strings databases;
   std::set<std::string> excludedFiles;

@@ -68,8 +68,8 @@ llvm::Expected<Settings> readSettings(const clang::tidy::ClangTidyOptions &optio
 }
 
 AnalysisResult runChecks(const ir::Module &module, const models::ModelSet &models,
-                         const Settings &settings, const SourceReader &readSource,
-                         unsigned threads) {
+                         const Settings &settings, const SourceReader &readSource, unsigned threads,
+                         decltype(analyze) &analyzeModule) {
   auto run = [&](const Strings &checks, bool strictMode) {
     AnalysisOptions options;
     options.checks.insert(checks.begin(), checks.end());
@@ -78,7 +78,7 @@ AnalysisResult runChecks(const ir::Module &module, const models::ModelSet &model
     options.focus = settings.focus;
     options.threads = threads;
     options.readSource = readSource;
-    return checks.empty() ? AnalysisResult() : analyze(module, models, options);
+    return checks.empty() ? AnalysisResult() : analyzeModule(module, models, options);
   };
   AnalysisResult strict = run(settings.strictChecks, true);
   if (settings.checks.empty())

@@ -32,6 +32,6 @@ using SourceReader = decltype(AnalysisOptions::readSource);
 
 AnalysisResult runChecks(const ir::Module &module, const models::ModelSet &models,
                          const Settings &settings, const SourceReader &readSource,
-                         unsigned threads = 1);
+                         unsigned threads = 1, decltype(analyze) &analyzeModule = analyze);
 
 } // namespace streamtidy::driver

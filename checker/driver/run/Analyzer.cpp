@@ -2,6 +2,9 @@
 
 #include "driver/run/Analyzer.h"
 
+#include "checks/python/Analysis.h"
+#include "ir/Dynamic.h"
+
 #include <mutex>
 
 namespace streamtidy::driver {
@@ -49,7 +52,8 @@ Outcome Analyzer::run(const ir::Module &module, const Settings &settings, const 
     }
     return text ? std::optional<llvm::StringRef>(*text) : std::nullopt;
   };
-  outcome.analysis = runChecks(module, models, settings, readSource, threads);
+  outcome.analysis = runChecks(module, models, settings, readSource, threads,
+                               ir::dynamic::isPython(module) ? analyzePython : analyze);
   if (!settings.modelFiles.empty())
     outcome.parameterLists = judgeParameterLists(module, models);
   for (const ir::Gap &gap : module.gaps)

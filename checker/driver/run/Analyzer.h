@@ -16,6 +16,9 @@ public:
   /// `sources` are the files as they were parsed. One that has changed since is not read.
   Outcome run(const ir::Module &module, const Settings &settings, const Inputs &sources,
               unsigned threads = 1) const;
+  const models::ModelSet &modelsFor(const Settings &settings) const {
+    return modelsByFiles.at(settings.modelFiles);
+  }
 
 private:
   std::map<Strings, models::ModelSet> modelsByFiles;

@@ -72,11 +72,14 @@ private:
     const Coverage::Counts &counts = overview.coverage;
     os << "<header>\n<div><p class=\"tool\">streamtidy " << escaped(tool.version) << "</p><h1>"
        << escaped(overview.summary) << "</h1></div>\n";
-    writeMeter(counts.followed, counts.operations, "stream operations followed");
-    writeMeter(counts.understood, counts.waits,
-               counts.notTried == 0
-                   ? "waits understood"
-                   : formatv("waits understood, {0} not tried", counts.notTried).str());
+    // They count nothing in Python.
+    if (counts.operations > 0 || counts.waits > 0) {
+      writeMeter(counts.followed, counts.operations, "stream operations followed");
+      writeMeter(counts.understood, counts.waits,
+                 counts.notTried == 0
+                     ? "waits understood"
+                     : formatv("waits understood, {0} not tried", counts.notTried).str());
+    }
     os << "</header>\n";
   }
 

@@ -10,7 +10,8 @@ from collections import defaultdict
 from pathlib import Path
 
 CASE = re.compile(r"\.(bug|ok)\.(c|cpp|cu)$")
-EXPECT = re.compile(r"//\s*EXPECT:\s*([\w-]+)")
+PYTHON_CASE = re.compile(r"\.(bug|ok)\.pyx?$")
+EXPECT = re.compile(r"(?://|#)\s*EXPECT:\s*([\w-]+)")
 WARNING = re.compile(r"^(.+?):(\d+):\d+: warning: .*\[(stream-[\w-]+)\]$", re.M)
 INCOMPLETE = re.compile(r"error: (.+) was not fully analysed")
 # A case is skipped on a machine that lacks its library.
@@ -40,7 +41,8 @@ def disagreements(case: Path, reported: set[Mark]) -> list[str]:
 def main() -> int:
     folder, _, *words = sys.argv[1:]
     split = words.index("--")
-    cases = sorted(path for path in Path(folder).resolve().rglob("*") if CASE.search(path.name))
+    paths = sorted(Path(folder).resolve().rglob("*"))
+    cases = [path for path in paths if CASE.search(path.name) or PYTHON_CASE.search(path.name)]
     run = subprocess.run([*words[:split], *cases, *words[split:]], capture_output=True, text=True)
 
     reported: dict[Path, set[Mark]] = defaultdict(set)

@@ -1,0 +1,1 @@
+streamtidy_library(python-frontend USES streamtidy-ir tree-sitter)

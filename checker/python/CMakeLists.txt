@@ -1,0 +1,1 @@
+streamtidy_library(python USES streamtidy-cuda)

@@ -1,0 +1,11 @@
+import torch
+from accel import get_accelerator
+class Z:
+    def __init__(self):
+        self.s = get_accelerator().Stream()
+    def reduce(self, grads):
+        flat = torch.cat(grads)
+        with get_accelerator().stream(self.s):
+            flat.div_(8)  # EXPECT: any
+        get_accelerator().current_stream().wait_stream(self.s)
+        return flat

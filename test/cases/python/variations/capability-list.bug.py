@@ -1,0 +1,7 @@
+import torch
+from kernels import fused, naive
+def attention(q, k, v):
+    major, _ = torch.cuda.get_device_capability()
+    if major in (8, 9):  # EXPECT: any
+        return fused(q, k, v)
+    return naive(q, k, v)

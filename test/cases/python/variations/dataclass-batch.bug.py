@@ -1,0 +1,17 @@
+import torch
+from dataclasses import dataclass
+@dataclass
+class Batch:
+    x: torch.Tensor
+    y: torch.Tensor
+    def to(self, device):
+        return Batch(self.x.to(device, non_blocking=True), self.y.to(device, non_blocking=True))  # EXPECT: any
+def train(batches, w):
+    s = torch.cuda.Stream()
+    for x, y in batches:
+        with torch.cuda.stream(s):
+            b = Batch(x, y).to("cuda")  # EXPECT: any
+        b.x.record_stream(torch.cuda.current_stream())
+        b.y.record_stream(torch.cuda.current_stream())
+        loss = torch.nn.functional.mse_loss(b.x @ w, b.y)  # EXPECT: any
+        loss.backward()

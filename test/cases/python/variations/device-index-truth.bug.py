@@ -1,0 +1,6 @@
+import torch
+def stream_for(t):
+    index = t.device.index
+    if not index:  # EXPECT: any
+        index = torch.cuda.current_device()
+    return torch.cuda.Stream(device=index)

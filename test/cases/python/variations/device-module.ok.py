@@ -1,0 +1,10 @@
+import torch
+def f(x, device):
+    mod = torch.get_device_module(device)
+    s = mod.Stream()
+    y = torch.sigmoid(x)
+    s.wait_stream(mod.current_stream())
+    with mod.stream(s):
+        z = y + 1
+    mod.current_stream().wait_stream(s)
+    return z

@@ -1,0 +1,13 @@
+import torch
+class Layer(torch.nn.Module):
+    def __init__(self, w):
+        super().__init__()
+        self.w = w
+        self.aux = torch.cuda.Stream()
+    def forward(self, x):
+        self.aux.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(self.aux):
+            y = x @ self.w  # EXPECT: any
+        x.mul_(0.5)  # EXPECT: any
+        torch.cuda.current_stream().wait_stream(self.aux)
+        return x + y

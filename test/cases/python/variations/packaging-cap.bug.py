@@ -1,0 +1,8 @@
+import torch
+from packaging import version
+from kernels import fast, generic
+def compile_if_possible(model):
+    v = version.parse(torch.__version__)
+    if version.parse("2.0") <= v < version.parse("2.5"):  # EXPECT: any
+        return fast(model)
+    return generic(model)

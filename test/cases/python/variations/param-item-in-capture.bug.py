@@ -1,0 +1,6 @@
+import torch
+def capture(x: torch.Tensor, lengths: torch.Tensor):
+    g = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(g):
+        y = x * lengths.max().item()  # EXPECT: any
+    return g, y

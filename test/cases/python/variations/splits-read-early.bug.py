@@ -1,0 +1,7 @@
+import torch
+import torch.distributed as dist
+def dispatch(tokens, counts, group):
+    splits = counts.sum(dim=1).to(torch.device("cpu"), non_blocking=True)  # EXPECT: any
+    out = tokens.new_empty(sum(splits.tolist()), tokens.shape[1])  # EXPECT: any
+    dist.all_to_all_single(out, tokens, group=group)
+    return out

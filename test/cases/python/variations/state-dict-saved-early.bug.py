@@ -1,0 +1,4 @@
+import torch
+def save(model, path):
+    state = {k: v.to("cpu", non_blocking=True) for k, v in model.state_dict().items()}  # EXPECT: any
+    torch.save(state, path)  # EXPECT: any
