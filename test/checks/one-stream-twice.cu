@@ -76,3 +76,22 @@ void busy_stream_is_not_captured(cudaStream_t a, cudaStream_t b, cudaEvent_t e, 
   cudaStreamEndCapture(a, &graph);
   cudaGraphDestroy(graph);
 }
+
+struct Worker;
+struct Slot {
+  Worker *worker;
+};
+struct Worker {
+  cudaStream_t stream;
+  Worker *peer;
+  Slot slot;
+};
+void pointer_back_to_the_owner(Worker &worker, float *data) {
+  fill<<<1, N, 0, worker.slot.worker->stream>>>(data);
+  fill<<<1, N, 0, worker.stream>>>(data);
+}
+void pointer_to_a_peer(Worker &worker, float *data) {
+  fill<<<1, N, 0, worker.peer->stream>>>(data);
+  // CHECK: :[[@LINE+1]]:3: warning: 'data' is written on stream 'worker.stream'
+  fill<<<1, N, 0, worker.stream>>>(data);
+}

@@ -4,6 +4,7 @@
 #include "Inputs/streams.h"
 #include <raft/core/resource/cuda_stream.hpp>
 #include <raft/core/resource/thrust_policy.hpp>
+#include <raft/util/cudart_utils.hpp>
 #include <rmm/device_uvector.hpp>
 #include <thrust/fill.h>
 
@@ -81,4 +82,14 @@ private:
 void Solver::step(float *x, const raft::resources &given) {
   WRITE(x, stream);
   READ(x, streamOf(given));
+}
+
+float copies(const raft::resources &handle) {
+  rmm::device_uvector<float> x(16, raft::resource::get_cuda_stream(handle));
+  float first[2], second[2];
+  raft::update_host(first, x.data(), 2, raft::resource::get_cuda_stream(handle));
+  raft::resource::sync_stream(handle);
+  raft::copy(second, x.data(), 2, raft::resource::get_cuda_stream(handle));
+  return first[1] + second[1];
+  // CHECK: :[[@LINE-1]]:{{.*}} 'second' {{.*}} [stream-unsynchronized-host-access]
 }

@@ -51,6 +51,25 @@ bool isCapturedTwice(const Context &context, Value a, Value b) {
          fields[first->id].name == fields[second->id].name;
 }
 
+/// As `layer.session->stream` and `tensor.session->stream`, or `worker.stream` and
+/// `slot.worker->stream`. Two pointers of one class, such as `from` and `to`, are meant to differ.
+bool isInSharedOwner(const Context &context, Value a, Value b) {
+  const Values &values = context.values;
+  if (values.kind(b) != Kind::Initial)
+    return false;
+  const ir::FieldId field = context.fields.fieldAt(values[a].operand(0));
+  if (field == ir::None || field != context.fields.fieldAt(values[b].operand(0)))
+    return false;
+  const auto &fields = context.program.module.fields;
+  const auto pointerOwner = [&](Value stream) -> llvm::StringRef {
+    const Node &owner = values[values.base(values[stream].operand(0))];
+    const ir::FieldId pointer =
+        owner.kind == Kind::Initial ? context.fields.fieldAt(owner.operand(0)) : ir::None;
+    return fields[pointer == ir::None ? field : pointer].recordName;
+  };
+  return pointerOwner(a) != pointerOwner(b);
+}
+
 /// On a path that found the stream equal to another, what follows that one follows it too.
 bool hasOtherName(const Context &context, const Constraints &path, Value stream) {
   const Values &values = context.values;
@@ -86,7 +105,7 @@ bool mayBeAlias(Context &context, const Use &use, Value other) {
   if (field != ir::None && !context.program.module.fields[field].isPublic && owner.isParameter &&
       owner.name != "this" && isFromOutside(*use.stream) && values.traits(other).isParameter)
     return true;
-  if (isCapturedTwice(context, *use.stream, other))
+  if (isCapturedTwice(context, *use.stream, other) || isInSharedOwner(context, *use.stream, other))
     return true;
   if (values.kind(place) != Kind::Apply || values[place].terms.size() != 1)
     return false;
@@ -125,9 +144,16 @@ bool Streams::conflict(const Use &earlier, const Use &later) {
   if (later.stream &&
       (mayBeAlias(context, earlier, *later.stream) || mayBeAlias(context, later, *earlier.stream)))
     return false;
+  // Two kernels that both write may share the elements out: `if (!isSteep(ray)) return;`
   if (earlier.selection && later.selection &&
-      earlier.selection->picksOtherElements(*later.selection))
+      (earlier.selection->picksOtherElements(*later.selection) ||
+       (earlier.mode == later.mode && earlier.selection->tests != later.selection->tests)))
     return false;
+  // Streams that one loop makes are for parts of a buffer, and the parts are unknown.
+  if (later.stream && (earlier.isPresumed || later.isPresumed))
+    if (const ir::Instruction *origin = values.traits(*later.stream).origin.instruction;
+        origin && origin == values.traits(*earlier.stream).origin.instruction)
+      return false;
   if (earlier.isSignal && later.isSignal)
     return false;
   // Each device has its own copy of a `__device__` variable.

@@ -332,6 +332,11 @@ void OrderDomain::endLifetime(State &state, Site site, Value pointer, llvm::Stri
   };
   if (llvm::none_of(std::as_const(state).of<Order>().pending, isPending))
     return;
+  // What the host frees took the first arm of `isHost(p) ? upload(p) : copyOnDevice(p)`.
+  if (values.traits(base).space == Space::Unknown)
+    llvm::erase_if(state.of<Order>().pending, [&](const Access &access) {
+      return isPending(access) && !access.use->isOnHost && !access.use->mayBeStaged;
+    });
   Streams(context, state).accessFromHost(site, {Footprint::whole(base), Mode::Free, text});
   llvm::erase_if(state.of<Order>().pending, isPending);
 }

@@ -70,6 +70,11 @@ functions:
            raft::device_resources::is_stream_pool_initialized, raft::device_resources::get_stream_pool_size]
     effects: pure
 
+  # Copies. Projects that build on RAFT have it as system headers, whose bodies are not read.
+  - name: [raft::copy, raft::update_device, raft::update_host, raft::copy_async]
+    parameters: ["*", "*", integer, "*"]
+    effects: {copy: {to: arg0, from: arg1, bytes: arg2 * sizeof(*arg0), direction: 4, stream: arg3}}
+
   # Its pool, whose streams may be its own stream. Nothing is reported about them.
   - name: [raft::*::get_stream_from_stream_pool, raft::*::get_next_usable_stream, raft::handle_t::get_internal_stream,
            raft::handle_t::get_internal_stream_view]
