@@ -117,3 +117,31 @@ inline void record(cudaStream_t stream, cudaGraph_t *graph, const std::function<
 void only_caller_in_view_does_not_throw(cudaStream_t stream, cudaGraph_t *graph) {
   record(stream, graph, [] {});
 }
+
+class Solver {
+  cudaStream_t stream;
+  float *x, *residual;
+
+public:
+  Solver() { cudaStreamCreate(&stream); }
+  void solution(float *host) {
+    cudaMemcpyAsync(host, x, Bytes, ToHost, stream);
+    // CHECK: :[[@LINE+1]]:3: warning: the function returns while 'host' may still be written on stream 'stream'
+  }
+  void error(float *host) {
+    cudaMemcpyAsync(host, residual, Bytes, ToHost, stream);
+    cudaStreamSynchronize(stream);
+  }
+};
+
+class SolverWithAWait {
+  cudaStream_t stream;
+  float *x;
+
+public:
+  SolverWithAWait() { cudaStreamCreate(&stream); }
+  void solution(float *host) { cudaMemcpyAsync(host, x, Bytes, ToHost, stream); }
+  void complete() { cudaStreamSynchronize(stream); }
+};
+
+void use_the_constructors() { Solver{}, SolverWithAWait{}; }

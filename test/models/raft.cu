@@ -93,3 +93,10 @@ float copies(const raft::resources &handle) {
   return first[1] + second[1];
   // CHECK: :[[@LINE-1]]:{{.*}} 'second' {{.*}} [stream-unsynchronized-host-access]
 }
+
+float argument_may_be_the_handles(const raft::resources &handle, float *x, cudaStream_t stream) {
+  float first;
+  cudaMemcpyAsync(&first, x, sizeof first, cudaMemcpyDeviceToHost, stream);
+  raft::resource::sync_stream(handle);
+  return first;
+}

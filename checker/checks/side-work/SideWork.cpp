@@ -122,7 +122,8 @@ public:
       return;
     for (State &state : exits)
       for (const engine::Access &access : llvm::reverse(state.of<engine::Order>().pending))
-        if (contract.isOnCallersMemory(*access.use) && isOnSideStream(*access.use) &&
+        if (((contract.isOnCallersMemory(*access.use) && isOnSideStream(*access.use)) ||
+             isResultOnOwnStream(*access.use)) &&
             contract.isUnjoined(state, access) && !canCallerJoin(state, access, left))
           return reportUnjoined(state, *access.use);
   }
@@ -156,7 +157,28 @@ private:
            (role == Contract::Role::Unknown && contract.isForked(stream));
   }
 
-  bool hasJoiningMethod() const {
+  /// Not even the default stream orders the host, which is the next to use a download.
+  bool isResultOnOwnStream(const engine::Use &use) const {
+    return use.isDownload && contract.isFromArguments(use.footprint.buffer) &&
+           contract.roleOf(*use.stream) == Contract::Role::Own && !hasCallerInView() &&
+           !context.program.isNamed(context.functionAt(0).name, "asynchronous");
+  }
+
+  /// Such a method waits for its own result, and is no way to wait for another's.
+  bool copiesAsynchronously(const ir::Function &method) const {
+    const engine::Program &program = context.program;
+    bool copies = false;
+    forEachInstruction(method, [&](const ir::Instruction &call) {
+      const ir::FunctionId callee = directCallee(call);
+      const models::FunctionModel *model =
+          callee == ir::None ? nullptr : program.info(callee).model;
+      copies |= model && model->has(models::Effect::Kind::Copy) &&
+                program.interface().streamArgument(method.callSites[call.index], call.opcode);
+    });
+    return copies && !program.isNamedLikeWait(method.name);
+  }
+
+  bool hasJoiningMethod(const engine::Use &use) const {
     const engine::Program &program = context.program;
     const ir::Function &entry = context.functionAt(0);
     const ir::TypeId object = entry.parameters[0].type;
@@ -168,7 +190,8 @@ private:
       const ir::Function &method = each.value();
       return method.name != entry.name && method.kind == ir::Function::Kind::Plain &&
              !method.isPrivate && llvm::StringRef(method.name).rsplit("::").first == owner &&
-             (program.info(each.index()).summary & engine::Waits);
+             (program.info(each.index()).summary & engine::Waits) &&
+             !(use.isDownload && copiesAsynchronously(method));
     });
   }
 
@@ -194,7 +217,7 @@ private:
           });
       if (isKeptElsewhere)
         return true;
-      return object.contains(follower) ? hasJoiningMethod()
+      return object.contains(follower) ? hasJoiningMethod(*access.use)
                                        : values.kind(follower) != engine::Kind::Object;
     });
   }
@@ -218,8 +241,10 @@ private:
     const std::string side = describeStream(context, use, 0);
     const auto destruction = destructions.find(*use.stream);
     const bool isDestroyed = destruction != destructions.end();
-    const std::string callers =
-        contract.streamName().empty() ? "any stream" : contract.streamName();
+    const bool hasStream = !contract.streamName().empty();
+    const std::string callers = hasStream        ? contract.streamName()
+                                : use.isDownload ? "the host"
+                                                 : "any stream";
     FindingBuilder builder(context, SideWorkName, isDestroyed ? destruction->second : state.exit,
                            0);
     builder.noteOperation(use.site, "the " + noun(use.mode) + " is enqueued here by " +
@@ -227,10 +252,9 @@ private:
     builder.draw(drawContract(context, use, false));
     builder.noteAtEntry("a caller that goes on to use " + buffer + " on " + callers +
                         " does not wait for it");
-    builder.note(builder.anchor(), contract.streamName().empty()
-                                       ? "synchronize " + side + " first"
-                                       : "record an event on " + side + ", and make " + callers +
-                                             " wait for it before returning");
+    builder.note(builder.anchor(), !hasStream ? "synchronize " + side + " first"
+                                              : "record an event on " + side + ", and make " +
+                                                    callers + " wait for it before returning");
     report.add(builder.finish((isDestroyed ? side + " is destroyed" : "the function returns") +
                               " while " + buffer + " may still be " + pastParticiple(use.mode) +
                               " on " + (isDestroyed ? "it" : side) +

@@ -137,7 +137,7 @@ bool Streams::conflict(const Use &earlier, const Use &later) {
   if (!readsDownload &&
       (earlier.hasLanded || (!later.stream && earlier.mayBeStaged && !context.isStrict)))
     return false;
-  if (!later.stream && earlier.isSignal)
+  if (!later.stream && (earlier.isSignal || (earlier.isPresumed && later.mode == Mode::Write)))
     return false;
   if (earlier.isByOperator && earlier.mayBeStaged && !later.stream)
     return false;

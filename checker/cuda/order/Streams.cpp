@@ -25,6 +25,17 @@ bool isHeldBesideCopy(const Context &context, Value held, Value copy) {
          values.base(holder.operand(0)) == values.base(values[copy].operand(0));
 }
 
+/// As in `void fit(const Handle &handle, cudaStream_t stream)`, whose callers pass the handle's.
+bool isHeldBesideArgument(const Context &context, Value held, Value given) {
+  const Values &values = context.values;
+  if (values.kind(held) != Kind::Initial)
+    return false;
+  const Node &holder = values[values[held].operand(0)];
+  const Value source = values.kind(given) == Kind::Initial ? values[given].operand(0) : given;
+  return holder.kind == Kind::Apply && holder.terms.size() == 1 &&
+         values.traits(source).isParameter;
+}
+
 } // namespace
 
 Value Streams::currentDevice() {
@@ -106,6 +117,7 @@ bool Streams::isSame(Value a, Value b, const Constraints &constraints) const {
 bool Streams::mayBeSame(Value a, Value b, unsigned depth) const {
   constexpr unsigned LongestPath = 4;
   if (values.is(a, Vague) || values.is(b, Vague) || isSame(a, b, state.constraints) ||
+      isHeldBesideArgument(context, a, b) || isHeldBesideArgument(context, b, a) ||
       llvm::is_contained(values.traits(a).candidates, b) ||
       llvm::is_contained(values.traits(b).candidates, a))
     return true;
