@@ -132,6 +132,12 @@ void Program::bindModels() {
 uint8_t Program::summary(const ir::Function &function, const ir::Instruction &instruction) const {
   if (instruction.opcode == ir::Opcode::Launch)
     return IsTracked;
+  // A library keeps its current stream as `thread_local cudaStream_t current;`.
+  if (instruction.opcode == ir::Opcode::Load && isStream(instruction.type) &&
+      instruction.operands[0].kind == OperandKind::Global) {
+    const ir::Global &global = module.globals[instruction.operands[0].value];
+    return global.isThreadLocal && global.isExternal && !global.isFunctionLocal ? AsksForStream : 0;
+  }
   if (instruction.opcode != ir::Opcode::Call || isDeletedWait(instruction))
     return 0;
   const ir::CallSite &site = function.callSites[instruction.index];

@@ -69,3 +69,17 @@ void input_is_waited_for(float *sum, cudaStream_t stream) {
   launchSum(sum, zeros, stream);
   cudaFree(zeros);
 }
+
+void launchTiles(float *out, const float *in, const dim3 &grid, cudaStream_t stream);
+void launchAndSignal(float *out, const float *in, cudaEvent_t done, cudaStream_t stream);
+
+void shape_is_plain_input(float *out, const float *in, float *host, cudaStream_t stream) {
+  launchTiles(out, in, dim3(1), stream);
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaMemcpy' works on the default stream
+  cudaMemcpy(host, out, Bytes, ToHost);
+}
+void event_is_not(float *out, const float *in, float *host, cudaEvent_t done, cudaStream_t stream) {
+  launchAndSignal(out, in, done, stream);
+  cudaEventSynchronize(done);
+  cudaMemcpy(host, out, Bytes, ToHost);
+}

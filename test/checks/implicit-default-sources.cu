@@ -93,3 +93,16 @@ void its_neighbour_does(float *a) {
   fill<<<1, N>>>(a);
 }
 void plain_download(float *host, const float *a) { cudaMemcpy(host, a, Bytes, ToHost); }
+
+extern thread_local cudaStream_t threadsStream;
+extern cudaStream_t anyGlobalStream;
+
+void thread_has_one(float *a, float *host) {
+  // CHECK: :[[@LINE+1]]:3: warning: 'cudaMemcpy' works on the default stream, not on the current stream
+  cudaMemcpy(host, a, Bytes, ToHost);
+  fill<<<1, N, 0, threadsStream>>>(a);
+}
+void plain_global_is_not_the_callers(float *a, float *host) {
+  cudaMemcpy(host, a, Bytes, ToHost);
+  fill<<<1, N, 0, anyGlobalStream>>>(a);
+}

@@ -254,3 +254,24 @@ void always_frees(int key) {
     cudaMemset(buf, 0, 128);
   cudaFree(buf);
 }
+
+void validateCount(int count);
+static void setCount(int count) {
+  validateCount(count);
+  if (count < 1)
+    throw count;
+}
+void input_was_validated_before(int count) {
+  validateCount(count);
+  void *data;
+  cudaMalloc(&data, 64);
+  setCount(count);
+  cudaFree(data);
+}
+void input_is_validated_too_late(int count) {
+  void *data;
+  // CHECK: :[[@LINE+1]]:3: warning: device memory 'data' leaks
+  cudaMalloc(&data, 64);
+  setCount(count);
+  cudaFree(data);
+}

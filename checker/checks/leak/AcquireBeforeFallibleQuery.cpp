@@ -74,7 +74,9 @@ public:
   void enter(State &, const engine::Call &call, engine::FrameId frame) override {
     if (frame == 0)
       parameters = call.arguments;
+    noteValidation(call);
   }
+  void afterUnseen(State &, const engine::Unseen &unseen) override { noteValidation(unseen.call); }
 
   void onLoss(State &state, const engine::Loss &loss) override {
     const Resource &resource = loss.resource;
@@ -82,6 +84,8 @@ public:
         loss.isKeptElsewhere ? pathHolding(state, resource) : std::nullopt;
     if (!path)
       return;
+    if (state.isUnwinding && !resource.hasStepFailed && isValidatedAgain(resource))
+      return context.concede("input that was validated is taken to pass again", 1);
     Leak leak = leakAt(state, resource, loss.frame);
     const bool isPlain = isFailure(state, loss, *path);
     if (isPlain && resource.loans.empty() && !resource.isLostOnOneSide)
@@ -110,6 +114,18 @@ public:
   }
 
 private:
+  void noteValidation(const engine::Call &call) {
+    if (call.callee && context.program.isNamed(engine::unqualified(call.name), "validator"))
+      validations[call.calleeId].push_back(values.fresh(engine::Kind::Symbol));
+  }
+
+  /// `validate(input); acquire(); set(input);`, where `set` validates for its other callers.
+  bool isValidatedAgain(const Resource &resource) const {
+    return llvm::any_of(llvm::make_second_range(validations), [&](const auto &calls) {
+      return calls.front() < resource.handle && resource.handle < calls.back();
+    });
+  }
+
   Leak leakAt(State &state, const Resource &resource, engine::FrameId frame) {
     engine::Storage storage(context, state);
     return {.resource = resource,
@@ -333,6 +349,8 @@ private:
   }
 
   llvm::SmallVector<engine::Value, 6> parameters; ///< Of the entry point.
+  /// A value made at each call, since values are in the order of their making.
+  std::map<ir::FunctionId, std::vector<engine::Value>> validations;
   std::vector<Leak> indirect; ///< Those that rest on what other paths do with the resource.
 };
 

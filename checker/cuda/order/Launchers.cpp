@@ -6,8 +6,32 @@
 
 namespace streamtidy::engine {
 
+namespace {
+
+using TypeKind = ir::Type::Kind;
+
+/// Sizes, shapes and tables of buffers, by value or read-only.
+bool isPlainInput(const Program &program, ir::TypeId id) {
+  const ir::Type &type = program.type(id);
+  if (type.kind == TypeKind::Pointer)
+    return program.isBuffer(id) || (program.pointee(id).isConst && program.pointee(id).size > 0 &&
+                                    isPlainInput(program, type.element));
+  if (type.kind == TypeKind::Array)
+    return isPlainInput(program, type.element);
+  return type.kind < TypeKind::Pointer ||
+         (!type.fields.empty() && llvm::all_of(
+                                      type.fields,
+                                      [&](ir::FieldId field) {
+                                        const ir::TypeId held = program.module.fields[field].type;
+                                        return program.type(held).kind == TypeKind::Pointer
+                                                   ? program.isBuffer(held)
+                                                   : isPlainInput(program, held);
+                                      }));
+}
+
+} // namespace
+
 bool isLauncher(Context &context, State &state, const Unseen &unseen) {
-  using TypeKind = ir::Type::Kind;
   const Program &program = context.program;
   const Call &call = unseen.call;
   const ir::Type &result = program.type(call.resultType);
@@ -30,7 +54,7 @@ bool isLauncher(Context &context, State &state, const Unseen &unseen) {
       if (!program.pointee(type).isConst && (isPageable(space) || space == Space::Pinned))
         return false;
       ++buffers;
-    } else if (program.type(type).kind >= TypeKind::Pointer) {
+    } else if (!isPlainInput(program, type)) {
       return false;
     }
   }

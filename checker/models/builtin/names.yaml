@@ -40,6 +40,8 @@ names:
   polling-kernel: [spin*, wait*, poll*]
   # A function of a device library writes through its pointers.
   device-store: [store*, write*, scatter*]
+  # A function that passed before an acquisition throws nothing after it.
+  validator: [validate*, verify*]
   # A failure in this function is no leak.
   release: [free*, destroy*, release*, dealloc*]
   # An unseen callee keeps a resource that it is given, whatever its caller does next.
