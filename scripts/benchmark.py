@@ -11,9 +11,9 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
+from statistics import mean
 from typing import Any
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
@@ -48,6 +48,12 @@ def total(costs: list[Cost]) -> Cost:
     return Cost(sum(c.seconds for c in costs), max(c.megabytes for c in costs))
 
 
+def spread(files: list[str], count: int) -> list[str]:
+    """At most `count` of them, evenly spaced."""
+    count = min(count, len(files))
+    return [files[(2 * part + 1) * len(files) // (2 * count)] for part in range(count)]
+
+
 def show(
     name: str, ours: float, baseline: float, *, is_speedup: bool = True, unit: str = "s"
 ) -> None:
@@ -57,7 +63,9 @@ def show(
 
 def edit_costs(tool: list[str | Path], original: Path) -> list[float]:
     """The cost of checking the file after its first edit, and after the next."""
-    with tempfile.NamedTemporaryFile(dir=original.parent, prefix="edited-", suffix=".cu") as file:
+    with tempfile.NamedTemporaryFile(
+        dir=original.parent, prefix="edited-", suffix=original.suffix
+    ) as file:
         copy = Path(file.name)
         shutil.copyfile(original, copy)
         costs = []
@@ -78,33 +86,29 @@ def run(arguments: argparse.Namespace, scratch: Path) -> None:
     print("| Run | Baseline | streamtidy | Ratio |\n|---|---|---|---|")
 
     plugin = [f"--load={arguments.build / 'lib/streamtidy-plugin.so'}", "--checks=-*,stream-*"]
-    costs, plugin_costs = {}, []
-    if arguments.stored and arguments.stored.exists():
-        stored = json.loads(arguments.stored.read_text())
-        costs = {file: Cost(*stored[file]) for file in sample}
+    costs, plugin_costs = {}, {}
     # In turns, so that a change in the machine's speed affects both.
-    for file in [] if costs else sample:
+    for file in sample:
         costs[file] = measure([*BASELINE, "-p", scratch, file])
-        if arguments.plugin:
-            plugin_costs.append(measure([*BASELINE, *plugin, "-p", scratch, file]))
-    if arguments.stored:
-        arguments.stored.write_text(json.dumps({file: astuple(costs[file]) for file in sample}))
+        if file in spread(sample, arguments.plugin):
+            plugin_costs[file] = measure([*BASELINE, *plugin, "-p", scratch, file])
     baseline = total(list(costs.values()))
     scaled = baseline.seconds * len(files) / len(sample)
     cold = measure(tool)
     show("Whole project, empty cache", cold.seconds, scaled)
     show("Whole project, nothing changed", measure(tool).seconds, scaled)
 
-    if edited := [file for file in sample if file.endswith(".cu")][: arguments.edits]:
+    if edited := spread(sample, arguments.edits):
         edits = [edit_costs(tool, Path(file)) for file in edited]
-        typical = median(costs[file].seconds for file in edited)
-        show("One .cu file, first edit", median(e[0] for e in edits), typical)
-        show("One .cu file, later edits", median(e[-1] for e in edits), typical)
+        typical = mean(costs[file].seconds for file in edited)
+        show("One file, first edit", mean(e[0] for e in edits), typical)
+        show("One file, later edits", mean(e[-1] for e in edits), typical)
 
     show("Peak memory of one job", cold.megabytes, baseline.megabytes, is_speedup=False, unit="MB")
     if plugin_costs:
-        loaded = total(plugin_costs)
-        show("Plugin with all checks", loaded.seconds, baseline.seconds, is_speedup=False)
+        loaded = total(list(plugin_costs.values()))
+        alone = total([costs[file] for file in plugin_costs])
+        show("Plugin with all checks", loaded.seconds, alone.seconds, is_speedup=False)
     if arguments.whole_program:
         # It judges each file alone first, and that is what the cache now holds.
         linked = cold.seconds + measure([*tool, "--whole-program"]).seconds
@@ -117,8 +121,7 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=BUILD, help="streamtidy's build folder")
     parser.add_argument("--every", type=int, default=1, help="run clang-tidy on every Nth file")
     parser.add_argument("--edits", type=int, default=8, help="how many of those files to edit")
-    parser.add_argument("--stored", type=Path, help="keeps clang-tidy's costs for later runs")
-    parser.add_argument("--plugin", action="store_true", help="measure that too")
+    parser.add_argument("--plugin", type=int, default=8, help="how many to give the plugin")
     parser.add_argument("--whole-program", action="store_true", help="measure that too")
     with tempfile.TemporaryDirectory() as scratch:
         run(parser.parse_args(), Path(scratch))

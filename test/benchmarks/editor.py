@@ -13,12 +13,13 @@ from statistics import median
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "driver/Inputs"))
 from lsp import Editor  # noqa: E402
 
-EDITS = 20
+EDITS = 10
 
 
-def cpu_seconds(process):
+def cpu_seconds(process, of_children=False):
     fields = Path(f"/proc/{process.pid}/stat").read_text().split()
-    return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+    user, system = fields[15:17] if of_children else fields[13:15]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 def wait_until_idle(process):
@@ -59,15 +60,24 @@ with tempfile.TemporaryDirectory() as scratch:
         open_copy(Path(scratch, "off"), "-stream-*"),
         open_copy(Path(scratch, "on"), "stream-*"),
     ]
+    starts = [cpu_seconds(editor.process) for editor in editors]
+    checks_start = cpu_seconds(editors[1].process, of_children=True)
     # In turns, so that a change in the machine's speed affects both.
     times = [
         [time_edit(editor, f"{text}\n// Edit {edit}.\n") for editor in editors]
         for edit in range(EDITS)
     ]
+    wait_until_idle(editors[1].process)
+    cpu_alone, cpu_first = (
+        (cpu_seconds(editor.process) - start) / EDITS
+        for editor, start in zip(editors, starts, strict=True)
+    )
+    cpu_later = (cpu_seconds(editors[1].process, of_children=True) - checks_start) / EDITS
     for editor in editors:
         editor.close()
 alone = median(off[0] for off, _ in times)
 first = median(on[0] for _, on in times)
 later = median(on[1] - on[0] for _, on in times)
-print(f"clangd alone {alone:.3f} s, with checks {first:.3f} s: {first / alone:.2f}x")
-print(f"ours follow after {later:.3f} s")
+print("| Time | clangd alone | With checks | Ratio | Ours follow after |\n|---|---|---|---|---|")
+for kind, off, on, ours in ("CPU", cpu_alone, cpu_first, cpu_later), ("Wall", alone, first, later):
+    print(f"| {kind} | {off:.3f} s | {on:.3f} s | {on / off:.2f}x | {ours:.3f} s |")
