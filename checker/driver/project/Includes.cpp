@@ -163,8 +163,9 @@ const Strings &IncludeScanner::resolveAll(const std::string &path, const Walk &w
   return entry->second;
 }
 
-/// Returns false when the list must end, at a header that cannot be included twice.
-bool IncludeScanner::addLeading(const std::string &path, Walk &walk) {
+/// Stops at a header that cannot be included twice. A guarded header around it can, so the list
+/// goes on with that one.
+void IncludeScanner::addLeading(const std::string &path, Walk &walk) {
   const File &file = fileAt(path);
   walk.openFiles.push_back(path);
   walk.openGuards.push_back(file.guard);
@@ -174,15 +175,16 @@ bool IncludeScanner::addLeading(const std::string &path, Walk &walk) {
         header.empty() ? "#include <" + include.name + ">\n" : "#include \"" + header + "\"\n";
     // A copy of a header has the guard of its original, and is skipped like it.
     std::string guard = header.empty() ? "" : fileAt(header).guard;
-    if (!walk.seen.insert(guard.empty() ? directive : guard).second)
-      continue;
-    if (!header.empty() && (!addLeading(header, walk) || !fileAt(header).isGuarded))
-      return false;
-    walk.headers.push_back({directive, walk.openFiles, walk.openGuards});
+    const bool isNew = walk.seen.insert(guard.empty() ? directive : guard).second;
+    if (isNew && !header.empty())
+      addLeading(header, walk);
+    if (!header.empty() && !fileAt(header).isGuarded)
+      break;
+    if (isNew)
+      walk.headers.push_back({directive, walk.openFiles, walk.openGuards});
   }
   walk.openFiles.pop_back();
   walk.openGuards.pop_back();
-  return true;
 }
 
 std::vector<LeadingHeader> IncludeScanner::leadingHeaders(const Unit &unit) {

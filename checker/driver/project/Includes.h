@@ -50,7 +50,7 @@ private:
 
   std::string resolve(const Include &include, llvm::StringRef includer, const Walk &walk);
   const Strings &resolveAll(const std::string &path, const Walk &walk);
-  bool addLeading(const std::string &path, Walk &walk);
+  void addLeading(const std::string &path, Walk &walk);
   void addReachable(const std::string &path, Walk &walk);
 
   llvm::StringMap<File> files;
