@@ -60,6 +60,7 @@ public:
   Value part(Value array, Value first, Value count);
   Value index(State &state, Value array, Value index);
   Side sideOf(Value array) const;
+  bool isOnDeviceInCapture(Value array) const;
   /// The view whose memory the array has now. That is itself, until `.data` is assigned.
   Value storageOf(State &state, Value array);
   void replaceStorage(State &state, Value array, Value replacement);
@@ -129,7 +130,7 @@ private:
   /// It may be the host's, and so may what it was computed from.
   void markAsHosts(Value array);
   void waitOnHost(State &state, const Operation &operation, bool isCertain);
-  bool isOnDeviceInCapture(Value array) const;
+
   void release(State &state, Site site, Value block, std::optional<Value> stream);
   bool isRecorded(State &state, Value block, Value stream);
   void thinOut(State &state);

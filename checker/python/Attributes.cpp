@@ -29,7 +29,9 @@ std::optional<Value> Runtime::classAttribute(State &state, Value object, llvm::S
   const Value self = isSuper ? objects.of(object).parts.front() : object;
   const std::optional<llvm::StringRef> className = objects.asName(self);
   ir::TypeId type = className ? definitions.findClass(*className) : objects.of(self).type;
-  if (type == ir::None && (type = objects.of(object).type) == ir::None)
+  if (type == ir::None)
+    type = objects.of(object).type;
+  if (type == ir::None)
     return std::nullopt;
   if (const ir::FunctionId method =
           definitions.findMethod(type, name, isSuper ? objects.of(object).type : ir::None);
@@ -125,6 +127,8 @@ States Runtime::setAttribute(State state, const Argument &object, llvm::StringRe
     arrays.replaceStorage(state, object.value, value.value);
   else
     store(state, address, value.value);
+  // `x.data = x.to(dtype)` may keep the memory.
+  const Arrays::Pin pin(arrays, {value.value});
   if (model)
     arrays.disown(state, site, old);
   return give(std::move(state), objects.none);

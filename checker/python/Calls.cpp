@@ -164,9 +164,11 @@ States Runtime::construct(State state, ir::TypeId type, const Arguments &argumen
     for (const ir::TypeId each : llvm::reverse(definitions.lineage(type)))
       for (const ir::FieldId id : context.program.type(each).fields)
         if (const ir::Field &field = context.program.module.fields[id];
-            !field.isBase && !field.isPublic)
+            !field.isBase && !field.isPublic) {
+          objects[instance].bound.list.push_back({.keyword = field.name});
           if (const std::optional<Value> given = arguments.find(position++, field.name))
             store(state, objects.attributeAddress(instance, field.name), *given);
+        }
   if (position > 0 && definitions.findMethod(type, "__post_init__") == ir::None)
     return give(std::move(state), instance);
   return then(callMethod(std::move(state), {instance, "self"},

@@ -187,6 +187,13 @@ States Runtime::getItem(State state, const Argument &object, const Argument &wri
     return {};
   return split(std::move(state), written.value, [&](State path, Value index) {
     const Sort sort = objects.sortOf(container);
+    // A named tuple keeps its fields' names.
+    if (const auto &fields = objects.of(container).bound.list;
+        sort == Sort::Instance &&
+        definitions.findMethod(objects.of(container).type, "__getitem__") == ir::None)
+      if (const int64_t position = values.asConstant(index).value_or(-1);
+          position >= 0 && position < std::ssize(fields))
+        return getAttribute(std::move(path), object, fields[position].keyword);
     if (sort == Sort::Instance)
       return callMethod(std::move(path), object, "__getitem__", {{{index, written.text}}});
     if (values.kind(container) == Kind::Function) {
@@ -197,9 +204,9 @@ States Runtime::getItem(State state, const Argument &object, const Argument &wri
                                                                     : Value{}};
       return give(std::move(path), launch);
     }
-    if (const auto items = itemsIn(path, container); items && sort == Sort::List) {
-      return getListItem(std::move(path), container, *items, index);
-    } else if (items) {
+    if (const auto items = itemsIn(path, container)) {
+      if (sort == Sort::List)
+        return getListItem(std::move(path), container, *items, index);
       bool isUncertain = false;
       const std::optional<size_t> found = findKey(*items, index, isUncertain);
       const Value lost = values.blurred();
@@ -209,15 +216,15 @@ States Runtime::getItem(State state, const Argument &object, const Argument &wri
     if (indexesArray(container, index) && objects.of(index).isMask)
       return *callModel(path, "?.<select>", &object, {{{index, written.text}}});
     // An array or a list as an index gives a copy.
-    const auto picks = [&](Value part) {
-      return objects.isArray(part) || objects.sortOf(part) == Sort::List;
-    };
+    const auto isList = [&](Value part) { return objects.sortOf(part) == Sort::List; };
+    const auto picks = [&](Value part) { return objects.isArray(part) || isList(part); };
+    const llvm::ArrayRef<Value> parts = objects.sortOf(index) == Sort::Indices
+                                            ? llvm::ArrayRef(objects.of(index).parts)
+                                            : llvm::ArrayRef<Value>();
     if (objects.isArray(container) && !objects.of(container).isSequence &&
-        (objects.isArray(index) || llvm::any_of(objects.of(index).sort == Sort::Indices
-                                                    ? llvm::ArrayRef(objects.of(index).parts)
-                                                    : llvm::ArrayRef<Value>(),
-                                                picks)))
-      return *callModel(path, "?.<gather>", &object, {});
+        (objects.isArray(index) || llvm::any_of(parts, picks)))
+      return *callModel(path, "?.<gather>", &object,
+                        {{{values.constant(llvm::any_of(parts, isList))}}});
     if (indexesArray(container, index) && !objects.asText(index)) {
       const Value view = objects.map(arrays.storageOf(path, container),
                                      [&](Value whole) { return arrays.index(path, whole, index); });

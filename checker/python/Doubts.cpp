@@ -111,7 +111,8 @@ bool Arrays::excuses(const Access &earlier, const Use &later) {
   const Value block = use.footprint.buffer;
   if (!overlap(use.footprint.start, later.footprint.start))
     return true;
-  if (!earlier.guard.empty() && mayGoWithWait(use, later)) {
+  const bool lacksOnlyRecord = earlier.nearMiss.wait.isValid() && wasOrdered(use, later.stream);
+  if (!earlier.guard.empty() && (lacksOnlyRecord || mayGoWithWait(use, later))) {
     context.concede("a wait that only some paths make is taken to be deliberate");
     return true;
   }

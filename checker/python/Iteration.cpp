@@ -130,12 +130,12 @@ States Runtime::advanceZip(State state, Value zip, llvm::SmallVector<Value, 4> i
   const Object &object = objects.of(zip);
   if (items.size() == object.parts.size()) {
     // `enumerate` keeps its start, and `map` its function.
-    if (const std::optional<Value> extra = object.bound.find(0, "start");
-        extra && object.bound.list.front().keyword.empty())
+    const std::optional<Value> extra = object.bound.find(0, "start");
+    if (extra && object.bound.list.front().keyword.empty())
       return then(call(std::move(state), *extra,
                        {llvm::map_to_vector<4>(items, [](Value item) { return Argument{item}; })}),
                   [&](State path, Value result) { return yield(std::move(path), zip, result); });
-    else if (extra) {
+    if (extra) {
       const Value position = values.add(zip, IndexOffset);
       const Value index = load(state, position);
       store(state, position, objects.map(index, [&](Value leaf) { return values.add(leaf, 1); }));

@@ -32,10 +32,11 @@ std::vector<llvm::StringRef> tokenize(llvm::StringRef source) {
 /// `tokens` starts with an opening bracket. Gives how many there are up to and with its match.
 size_t bracketed(Tokens tokens) {
   int depth = 0;
-  for (const auto [index, token] : llvm::enumerate(tokens))
-    if ((depth +=
-         llvm::StringRef("([{").contains(token) - llvm::StringRef(")]}").contains(token)) == 0)
+  for (const auto [index, token] : llvm::enumerate(tokens)) {
+    depth += llvm::StringRef("([{").contains(token) - llvm::StringRef(")]}").contains(token);
+    if (depth == 0)
       return index + 1;
+  }
   return tokens.size();
 }
 

@@ -197,7 +197,7 @@ void Arrays::collect(State &state, Site site) {
   for (const Access &access : pending)
     if (const Value block = access.use->footprint.buffer;
         !alive.contains(block.id) && isAtRisk(access) && !isFreed(block))
-      release(state, site, block, *objects.of(block).home);
+      release(state, site, block, objects.of(block).home);
   if (!sweeps)
     return;
   llvm::erase_if(pending, [&](const Access &access) {

@@ -201,7 +201,9 @@ private:
                        : objects.derive(isNumber ? Sort::Number : Sort::Unknown,
                                         name.substr(name.find('.')), operands);
       if (kind == "<device>" && !arguments.list.empty())
-        objects[result].side = arrays.sideOf(arguments.list.front().value);
+        objects[result].side = arrays.isOnDeviceInCapture(arguments.list.front().value)
+                                   ? Side::Device
+                                   : arrays.sideOf(arguments.list.front().value);
       objects[result].isOpaque |= model.returns.empty();
     } else if (kind == "status") {
       return runtime.give(std::move(state), runtime.makeList(state, {status, result}));
@@ -521,6 +523,9 @@ Value Runtime::asHandle(Value value) {
 Value Runtime::asStream(const Argument &given, State &state, bool mayBlock) {
   if (values.asConstant(given.value))
     return Streams(context, state).timeline(given.value);
+  if (objects.sortOf(given.value) == Sort::Unknown &&
+      state.constraints.truth(values, objects.plain(given.value)) == false)
+    return Streams(context, state).legacy();
   const Value stream = asHandle(given.value);
   if (stream == objects.rootOf(given.value) &&
       (stream == given.value || values.kind(stream) != Kind::Object) && !given.text.contains('('))

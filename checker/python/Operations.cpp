@@ -150,6 +150,17 @@ bool Runtime::onlyComputes(Value callee) const {
          (model && (model->has(ParseNumber) || model->has(Version)));
 }
 
+States Runtime::readOperands(State state, const Call &call, Value result) {
+  Arguments read;
+  for (const auto [index, operand] : llvm::enumerate(call.arguments))
+    if (objects.isArray(operand) && !objects.of(operand).isTentative)
+      read.list.push_back({operand, call.argumentText(index)});
+  if (read.list.empty())
+    return give(std::move(state), result);
+  return then(*callModel(state, "builtins.format", nullptr, read),
+              [&](State path, Value) { return give(std::move(path), result); });
+}
+
 States Runtime::runOperation(ir::dynamic::Operation operation, const Call &call, State state) {
   using enum ir::dynamic::Operation;
   const auto at = [&](size_t index) {
@@ -231,11 +242,11 @@ States Runtime::runOperation(ir::dynamic::Operation operation, const Call &call,
     return give(std::move(state), dictionary);
   }
   case Slice:
-    return give(std::move(state), objects.make(Sort::Slice, call.arguments));
+    return readOperands(std::move(state), call, objects.make(Sort::Slice, call.arguments));
   case Format:
     if (call.arguments.size() > 1)
       noteDeviceText(state, call.arguments[0], call.arguments[1]);
-    return give(std::move(state), format(call.arguments));
+    return readOperands(std::move(state), call, format(call.arguments));
   case Iterate:
     return onFirst(
         [&](State path, const Argument &iterable) { return iterate(std::move(path), iterable); });

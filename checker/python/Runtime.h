@@ -97,6 +97,8 @@ private:
   States truth(State state, const Argument &tested);
   Value plainTruth(State &state, Value value);
   bool onlyComputes(Value callee) const;
+  /// The host needs the values of the arrays among the operands, and then has `result`.
+  States readOperands(State state, const Call &call, Value result);
   States enter(State state, const Argument &manager, Value saved);
   States exit(State state, Value saved);
 

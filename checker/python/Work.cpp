@@ -110,8 +110,7 @@ Value Arrays::operate(State &state, const Work &work) {
     if (side == Side::Pinned && work.side != Side::Pinned)
       side = Side::Pageable;
     result = makeArray(state, work.operation, side);
-    objects[result].mayBeOnHost =
-        mayBeOnHost || (side == Side::Unknown && (hasHost || sources.empty()));
+    objects[result].mayBeOnHost = mayBeOnHost || (side == Side::Unknown && hasHost);
     objects[result].sources = sources;
     // A new block may be one that earlier work on its stream still uses.
     const bool isBusy = llvm::any_of(state.of<Order>().pending, [&](const Access &access) {

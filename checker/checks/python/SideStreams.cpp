@@ -5,6 +5,7 @@
 
 #include "checks/Check.h"
 #include "checks/common/Wording.h"
+#include "cuda/capture/Captures.h"
 #include "cuda/effects/Operands.h"
 #include "cuda/order/Streams.h"
 #include "symex/Paths.h"
@@ -51,7 +52,7 @@ void SideStreams::onEnqueue(State &state, const engine::Operation &operation,
   // Only with PyTorch is it the custom that the caller's work is on the current stream.
   if (!runtime.definitions.isUsualArray(runtime.definitions.arrayClass))
     return;
-  if (!callersWork || !isRoot || !isOwnSideStream(stream) ||
+  if (!callersWork || !isRoot || Captures(context, state).isActive() || !isOwnSideStream(stream) ||
       !objects.hasClass(stream, python::StreamClass) ||
       runtime.arrays.wasOrdered(*callersWork, stream) ||
       llvm::none_of(state.of<Order>().pending,
@@ -87,10 +88,10 @@ void SideStreams::endEntry(States &exits) {
       const auto isAlive = [&](Value value) {
         return alive->contains(value.id) || values.kind(value) != Kind::Object;
       };
-      const bool isSeen = objects.of(written).home || objects.of(written).isOpaque ||
-                                  values.kind(written) == Kind::Object
-                              ? alive->contains(written.id)
-                              : true;
+      Value owner = written;
+      while (const std::optional<Value> outer = objects.ownerOf(owner))
+        owner = *outer;
+      const bool isSeen = alive->contains(owner.id) || objects.asName(owner);
       const bool isLost = llvm::none_of(access.followers, isAlive);
       // Every later collective waits for one whose handle was dropped, and a caller may rely on
       // that.
@@ -100,7 +101,11 @@ void SideStreams::endEntry(States &exits) {
           (!isCollective || (isLost && isRoot)) &&
           (use.mode != Mode::Write || objects.isArray(written)) &&
           witness(context, state, access.guard))
-        suspects.push_back({use, false, isLost});
+        // An object's stream was made to outlive the call, whatever this caller does with the
+        // object.
+        suspects.push_back(
+            {use, false,
+             isLost && !llvm::StringRef(values.traits(*use.stream).name).contains('.')});
     }
   }
 }

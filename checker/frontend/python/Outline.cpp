@@ -1,3 +1,5 @@
+// A statement at the top of a file starts on a line that has a name or `@` in its first column.
+
 #include "frontend/python/Outline.h"
 
 #include "llvm/ADT/STLExtras.h"

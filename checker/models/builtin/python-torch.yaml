@@ -58,6 +58,16 @@ functions:
   - name: torch.cuda.get_device_capability
     signature: device
     effects: {version: {out: result, as: compute capability}}
+  - name: torch.cuda.get_device_properties
+    signature: device
+    returns: torch.cuda.DeviceProperties
+    effects: []
+  - name: torch.cuda.DeviceProperties.major.<get>
+    signature: ""
+    effects: {version: {out: result, as: compute capability, major: 1}}
+  - name: torch.cuda.DeviceProperties.minor.<get>
+    signature: ""
+    effects: {version: {out: result, as: compute capability, minor: 1}}
 
   # Graphs
   - name: torch.cuda.CUDAGraph

@@ -9,7 +9,7 @@ names:
                  =CUDAGraph, =capture_begin, =blocking, =get_stream_from_external,
                  =batch_isend_irecv, =stream_handle, =stream_ptr, =graph_pool_handle]
   python-version: [=__version__, =get_device_capability, =compute_capability, =runtimeGetVersion,
-                   =driverGetVersion]
+                   =driverGetVersion, =major, =Version]
   # An imported function is read if it has one of those or of these.
   python-wait: [synchronize]
   # A file that names none of these is not parsed, and their own sources are not taken for a project's.
@@ -166,8 +166,8 @@ functions:
     signature: "self: array, mask: array"
     effects: {array-operation: {stream: current, reads: [self, mask], out: result, blocking: true}}
   - name: "?.<gather>"
-    signature: "self: array"
-    effects: {array-operation: {stream: current, out: result, from: self}}
+    signature: "self: array, by_list"
+    effects: {array-operation: {stream: current, out: result, from: self, blocking: by_list}}
   - name: "?.<network>"
     signature: "self, *rest"
     effects: {array-operation: {stream: current, reads: rest, out: result}}
@@ -203,6 +203,9 @@ functions:
            torch.torch_version.TorchVersion]
     signature: text
     effects: {parse-number: {out: result}}
+  - name: [importlib.metadata.version, importlib_metadata.version]
+    signature: name
+    effects: {version-text: {as: version}}
   - name: [asarray, from_dlpack, frombuffer, ascontiguousarray, reshape, ravel]
     class: numpy
     signature: "a, *rest"

@@ -1,0 +1,7 @@
+import cupy
+class Worker:
+    def __init__(self, device_id: int = None):
+        self.device_id = device_id
+    def activate(self):
+        if self.device_id is not None:
+            cupy.cuda.Device(self.device_id).use()

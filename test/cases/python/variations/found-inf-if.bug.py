@@ -1,0 +1,10 @@
+import torch
+class Scaler:
+    def __init__(self):
+        self.flag = torch.zeros(1, pin_memory=True)
+        self.scale = 1024.0
+    def update(self, grads):
+        bad = torch.stack([g.isinf().any() for g in grads]).any()
+        self.flag.copy_(bad, non_blocking=True)  # EXPECT: any
+        if self.flag:  # EXPECT: any
+            self.scale /= 2

@@ -1,0 +1,7 @@
+from importlib.metadata import version
+from packaging.version import Version
+from ops import fused, plain
+import torch
+NEW = Version("2.1") <= Version(version("flash-attn")) <= Version("2.6.3")  # EXPECT: any
+def attend(q):
+    return fused(q) if NEW else plain(q)

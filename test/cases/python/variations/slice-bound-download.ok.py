@@ -1,0 +1,4 @@
+import torch
+def trim(x, mask):
+    n = mask.sum().cpu()
+    return x[:n]
