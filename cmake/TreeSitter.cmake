@@ -15,8 +15,12 @@ block()
      NOT EXISTS ${STREAMTIDY_DOWNLOADS}/${grammar_name}.tar.gz)
     message(STATUS "Downloading tree-sitter")
     find_package(Python REQUIRED COMPONENTS Interpreter)
-    # An isolated build hides pip through these variables.
-    set(plainly ${CMAKE_COMMAND} -E env --unset=PYTHONPATH --unset=PYTHONNOUSERSITE)
+    # Under `pip wheel`, these hide pip, and would give the archives our build backend's folder.
+    execute_process(COMMAND ${CMAKE_COMMAND} -E environment OUTPUT_VARIABLE environment)
+    string(REGEX MATCHALL "(PEP517|_PYPROJECT_HOOKS)_[A-Z_]+" hidden "${environment}")
+    list(APPEND hidden PYTHONPATH PYTHONNOUSERSITE)
+    list(TRANSFORM hidden PREPEND --unset=)
+    set(plainly ${CMAKE_COMMAND} -E env ${hidden})
     set(python ${Python_EXECUTABLE})
     execute_process(COMMAND ${plainly} ${python} -m pip --version
       RESULT_VARIABLE lacks_pip OUTPUT_QUIET ERROR_QUIET)
@@ -26,7 +30,8 @@ block()
     endif()
     execute_process(
       COMMAND ${plainly} ${python} -m pip download --quiet --disable-pip-version-check --no-deps
-        --dest ${STREAMTIDY_DOWNLOADS} --requirement ${CMAKE_CURRENT_LIST_DIR}/tree-sitter.txt
+        --ignore-requires-python --dest ${STREAMTIDY_DOWNLOADS}
+        --requirement ${CMAKE_CURRENT_LIST_DIR}/tree-sitter.txt
       RESULT_VARIABLE failed)
     if(failed)
       message(FATAL_ERROR "pip could not download tree-sitter. Without a package index, put "

@@ -128,8 +128,7 @@ States Runtime::setAttribute(State state, const Argument &object, llvm::StringRe
   else
     store(state, address, value.value);
   // `x.data = x.to(dtype)` may keep the memory.
-  const Arrays::Pin pin(arrays, {value.value});
-  if (model)
+  if (model && !llvm::is_contained(objects.of(value.value).parts, old))
     arrays.disown(state, site, old);
   return give(std::move(state), objects.none);
 }
