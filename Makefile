@@ -7,6 +7,8 @@ CLANG_TIDY ?= clang-tidy
 export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/.toolchain/tools:$(PATH):$(CURDIR)/.venv/cuda/bin
 # With its default shell, make would look for programs on the PATH that it was started with.
 SHELL := bash
+# By its bare name, a second run would find conda's under another path, and then drop the preset.
+COMPILERS = -DCMAKE_C_COMPILER="$$(command -v clang-22)" -DCMAKE_CXX_COMPILER="$$(command -v clang++-22)"
 
 .PHONY: all demo check test lint format wheel plugin test-plugin clean configure
 .NOTPARALLEL:
@@ -17,7 +19,7 @@ all: configure
 configure:
 	@scripts/setup.sh $(if $(filter check test lint format test-plugin,$(MAKECMDGOALS)),test,build)
 	cmake --preset $(PRESET) -DPython_EXECUTABLE="$$(command -v python3)" \
-	  -DCMAKE_PREFIX_PATH="$(CURDIR)/.toolchain"
+	  -DCMAKE_PREFIX_PATH="$(CURDIR)/.toolchain" $(if $(filter default,$(PRESET)),$(COMPILERS))
 
 demo: configure
 	cmake --build $(BUILD) --target streamtidy-tools

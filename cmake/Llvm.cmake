@@ -31,6 +31,8 @@ endfunction()
 
 add_library(streamtidy-llvm INTERFACE)
 add_library(streamtidy-clang INTERFACE)
+find_package(Threads REQUIRED) # A library of its own before glibc 2.34.
+target_link_libraries(streamtidy-llvm INTERFACE Threads::Threads)
 if(NOT LLVM_ENABLE_RTTI)
   target_compile_options(streamtidy-llvm INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
 endif()
