@@ -69,7 +69,7 @@ llvm::Error Names::add(const RoleWords &given, bool isBuiltin) {
 bool Names::has(llvm::StringRef name, llvm::StringRef role) const {
   const auto words = byRole.find(role);
   if (words == byRole.end())
-    llvm::reportFatalInternalError("names.yaml has no role '" + role + "'");
+    llvm::report_fatal_error("names.yaml has no role '" + role + "'");
   for (size_t index = 0; index < name.size(); ++index)
     if (isBoundary(name, index) && llvm::any_of(words->second, [&](llvm::StringRef entry) {
           return matchesAt(name, index, entry);
