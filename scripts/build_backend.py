@@ -61,8 +61,8 @@ def build_wheel(
     if not settings and (name := prebuilt.fetch(Path(wheel_directory))):
         return name
     # The build runs pip too, which would look for other packages' backends in this folder.
-    for name in ("_PYPROJECT_HOOKS_BACKEND_PATH", "PEP517_BACKEND_PATH"):
-        os.environ.pop(name, None)
+    for name in [name for name in os.environ if "_BACKEND_PATH" in name]:
+        del os.environ[name]
     if needs_conda(settings):
         prefix = install_toolchain()
         os.environ.update(CC=f"{prefix}/bin/clang-22", CXX=f"{prefix}/bin/clang++-22")
