@@ -428,6 +428,12 @@ private:
       return;
     const auto carryOut = [&] {
       ModelledCall(runtime.interpreter, call, effect, status, state).apply();
+      // In `side.wait_stream(given)`, the caller may have given the current stream.
+      Operands operands(context, state, call);
+      Streams streams(context, state);
+      if (const Value given = operands.valueOr(effect, Key::ForStream);
+          values.traits(given).isParameter && given != operands.valueOr(effect, Key::Stream))
+        streams.link(streams.legacy(), streams.timeline(operands.valueOr(effect, Key::Stream)));
     };
     notify(context, &Listener::beforeEffect, state, call, effect);
     if (effect.kind == Wait || effect.kind == HostWait)

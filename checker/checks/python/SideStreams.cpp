@@ -78,9 +78,12 @@ void SideStreams::endEntry(States &exits) {
       const Use &use = *access.use;
       const auto product =
           llvm::find_if(arrays.products, [&](const auto &each) { return each.marker == &use; });
-      if (!isPublic || (use.mode != Mode::Write && product == arrays.products.end()) ||
-          use.capture || !isOwnSideStream(*use.stream) ||
-          llvm::is_contained(access.followers, current) || arrays.wasOrdered(use, current))
+      // What unseen code did counts only on a stream that nothing can name.
+      const bool isProduct =
+          product != arrays.products.end() && values.traits(*use.stream).name.empty();
+      if (!isPublic || (use.mode != Mode::Write && !isProduct) || use.capture ||
+          !isOwnSideStream(*use.stream) || llvm::is_contained(access.followers, current) ||
+          arrays.wasOrdered(use, current))
         continue;
       if (!alive)
         alive = arrays.reachAll(state);

@@ -178,6 +178,9 @@ Interests scanInterests(llvm::StringRef source,
     const llvm::StringRef before =
         source.take_front(word.begin() - source.begin()).take_back(LongestLine);
     const llvm::StringRef after = source.drop_front(word.end() - source.begin());
+    // Most files have "Apache License, Version 2.0".
+    if (before.substr(before.rfind('\n') + 1).ltrim().starts_with("#"))
+      return;
     interests |= found & ~(Tested | Stream | Block);
     if (found & (Tested | Ordinal) && isTested(before, after))
       interests |= Tested;
