@@ -66,7 +66,8 @@ void CallTargets::findOverrides() {
 }
 
 std::optional<ir::VTable::Entry> CallTargets::soleOverride(ir::FunctionId declared) const {
-  const ir::FunctionId target = overrides.lookup_or(declared, ir::None);
+  const auto found = overrides.find(declared);
+  const ir::FunctionId target = found == overrides.end() ? ir::None : found->second;
   if (target == ir::None || module.functions[declared].hasBody())
     return std::nullopt;
   const std::optional<int64_t> offset =
@@ -114,7 +115,7 @@ void CallTargets::findStores() {
     });
   }
   for (const auto &[place, reader] : loads)
-    if (const ir::FunctionId target = stored.lookup_or(place, ir::None); target != ir::None)
+    if (const ir::FunctionId target = soleTarget(place.first, place.second); target != ir::None)
       callers[target].push_back(reader);
 }
 

@@ -17,7 +17,8 @@ public:
   std::optional<ir::VTable::Entry> soleOverride(ir::FunctionId declared) const;
   /// The function that every visible store puts in a field or a global; else ir::None.
   ir::FunctionId soleTarget(uint32_t id, bool isGlobal) const {
-    return stored.lookup_or({id, isGlobal}, ir::None);
+    const auto found = stored.find({id, isGlobal});
+    return found == stored.end() ? ir::None : found->second;
   }
   /// The functions that may call it through such a pointer. For the initializer of a constant
   /// table of functions, those that use the table.

@@ -243,9 +243,10 @@ bool Interface::hasStream(ir::FunctionId id) const {
 }
 
 bool Interface::ignoresItsStream(const ir::Function &function) const {
-  const auto streams = llvm::filter_to_vector(llvm::seq(function.parameters.size()), [&](size_t i) {
-    return sourceOf(function, i) == StreamSource::Stream;
-  });
+  const auto streams =
+      llvm::to_vector(llvm::make_filter_range(llvm::seq(function.parameters.size()), [&](size_t i) {
+        return sourceOf(function, i) == StreamSource::Stream;
+      }));
   return streams.size() == 1 && !function.parameters[streams.front()].name.empty() &&
          isUnused(function, streams.front());
 }

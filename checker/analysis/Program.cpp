@@ -290,7 +290,7 @@ bool Program::isBuiltOn(ir::TypeId id, llvm::StringRef pattern) const {
       return true;
     if (part.kind == TypeKind::Pointer)
       parts.insert(part.element);
-    parts.insert_range(part.typeArguments);
+    parts.insert(part.typeArguments.begin(), part.typeArguments.end());
     for (ir::FieldId field : part.fields)
       if (module.fields[field].isBase)
         parts.insert(module.fields[field].type);

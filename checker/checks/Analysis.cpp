@@ -77,8 +77,8 @@ AnalysisResult analyze(const ir::Module &module, const models::ModelSet &models,
   if (llvm::any_of(registeredChecks(),
                    [&](const Check *check) { return check->watch && isEnabled(check); }))
     watch.emplace(program, options, source);
-  const auto others = llvm::filter_to_vector(
-      registeredChecks(), [&](const Check *check) { return check->run && isEnabled(check); });
+  const auto others = llvm::to_vector(llvm::make_filter_range(
+      registeredChecks(), [&](const Check *check) { return check->run && isEnabled(check); }));
   std::vector<AnalysisResult> parts(others.size());
   if (options.threads > 1)
     program.fillCaches();

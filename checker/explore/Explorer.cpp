@@ -15,7 +15,6 @@
 
 #include <list>
 #include <set>
-#include <span>
 
 namespace streamtidy::engine {
 namespace {
@@ -74,8 +73,8 @@ public:
 
     const auto firstPlain = llvm::find_if(
         candidates, [&](ir::FunctionId id) { return !(program.info(id).summary & Creates); });
-    for (const auto part :
-         {std::span(candidates.begin(), firstPlain), {firstPlain, candidates.end()}})
+    for (const auto part : {llvm::ArrayRef(candidates).take_front(firstPlain - candidates.begin()),
+                            llvm::ArrayRef(candidates).drop_front(firstPlain - candidates.begin())})
       runEach(part, [&](ir::FunctionId id) {
         return isCalledFromOutside(id) ? Start::Plain : Start::No;
       });
@@ -262,7 +261,7 @@ private:
     });
     for (const auto &[turn, run] : llvm::zip_equal(batch, runs)) {
       stage.learnFrom(run.stage);
-      visited.insert_range(run.visited);
+      visited.insert(run.visited.begin(), run.visited.end());
       doubted.merge(run.doubted);
       record(turn.id, std::move(run.entry));
     }

@@ -58,8 +58,9 @@ class LifeCycles {
 public:
   LifeCycles(Stage &stage, Profiles &profiles)
       : stage(stage), program(stage.program), interface(program.interface()), profiles(profiles),
-        exported(llvm::filter_to_vector(llvm::seq<Id>(program.module.functions.size()),
-                                        [&](Id id) { return interface.isExported(id); })) {}
+        exported(llvm::to_vector(
+            llvm::make_filter_range(llvm::seq<Id>(program.module.functions.size()),
+                                    [&](Id id) { return interface.isExported(id); }))) {}
 
   void run() {
     std::vector<Id> functions;
@@ -73,8 +74,8 @@ public:
         continue;
       // Most functions leave nothing behind, and need not be paired with all the others.
       if (profiles.at(first).leavesAnything()) {
-        auto group =
-            llvm::filter_to_vector(functions, [&](Id other) { return areRelated(first, other); });
+        auto group = llvm::to_vector(
+            llvm::make_filter_range(functions, [&](Id other) { return areRelated(first, other); }));
         if (!profiles.at(first).leftPending.empty())
           addPlainMethods(first, group);
         for (const Id second : group)

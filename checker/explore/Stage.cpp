@@ -10,9 +10,9 @@ namespace streamtidy::engine {
 
 void Stage::learnFrom(const Stage &copy) {
   facts.merge(copy.facts);
-  coverage.entered.insert_range(copy.coverage.entered);
-  coverage.finished.insert_range(copy.coverage.finished);
-  coverage.tooCostly.insert_range(copy.coverage.tooCostly);
+  coverage.entered.insert(copy.coverage.entered.begin(), copy.coverage.entered.end());
+  coverage.finished.insert(copy.coverage.finished.begin(), copy.coverage.finished.end());
+  coverage.tooCostly.insert(copy.coverage.tooCostly.begin(), copy.coverage.tooCostly.end());
   for (const auto &[id, count] : copy.coverage.overruns)
     coverage.overruns[id] = std::max(coverage.overruns.lookup(id), count);
   givenStream.insert(copy.givenStream.begin(), copy.givenStream.end());

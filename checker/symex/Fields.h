@@ -67,7 +67,10 @@ public:
 
   std::optional<FieldKey> keyOf(Value address) const;
   /// The member that starts exactly at the address; ir::None if none is known to.
-  ir::FieldId fieldAt(Value address) const { return fieldsAt.lookup_or(address.id, ir::None); }
+  ir::FieldId fieldAt(Value address) const {
+    const auto found = fieldsAt.find(address.id);
+    return found == fieldsAt.end() ? ir::None : found->second;
+  }
   /// Where the value was read from, or the field in which it was last stored.
   std::optional<Value> homeOf(Value base) const;
   /// What every visible store to the field agrees on.

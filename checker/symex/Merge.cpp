@@ -79,8 +79,8 @@ private:
       return values.kind(fact.form) != Kind::Status && values.kind(fact.form) != Kind::Hidden &&
              !values.is(fact.form, Repeated);
     };
-    const auto left = llvm::filter_to_vector(a, isInformative);
-    const auto right = llvm::filter_to_vector(b, isInformative);
+    const auto left = llvm::to_vector(llvm::make_filter_range(a, isInformative));
+    const auto right = llvm::to_vector(llvm::make_filter_range(b, isInformative));
     if (left.size() != 1 || right.size() != 1)
       return left.empty() || right.empty();
     if (left[0].form != right[0].form)

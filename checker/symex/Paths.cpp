@@ -39,8 +39,8 @@ Value settleUnder(Values &values, const Constraints &constraints, Value value) {
 
 /// Facts about merged values say more once the merge is undone.
 bool restateFacts(Values &values, Constraints &constraints) {
-  const auto merged = llvm::filter_to_vector(
-      constraints.facts(), [&](const Fact &fact) { return values[fact.form].choiceCount > 0; });
+  const auto merged = llvm::to_vector(llvm::make_filter_range(
+      constraints.facts(), [&](const Fact &fact) { return values[fact.form].choiceCount > 0; }));
   return llvm::all_of(merged, [&](const Fact &fact) {
     const Value settled = settleUnder(values, constraints, fact.form);
     return settled == fact.form || constraints.assumeWithin(values, settled, fact.range);

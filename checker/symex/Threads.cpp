@@ -41,9 +41,9 @@ States Interpreter::runThread(const Call &call, State state) {
   HostThread thread{values.object(Space::Unknown, "thread")};
   if (!context.detachedSince && callDepth < DeepestThread) {
     const auto takeThreadLocals = [&] {
-      const auto taken = llvm::filter_to_vector(globals, [&](const auto &entry) {
+      const auto taken = llvm::to_vector(llvm::make_filter_range(globals, [&](const auto &entry) {
         return context.program.module.globals[entry.first].isThreadLocal;
-      });
+      }));
       for (const auto &entry : taken)
         globals.erase(entry.first);
       return taken;
@@ -54,7 +54,7 @@ States Interpreter::runThread(const Call &call, State state) {
     exits = invoke(call, state, context.steps + remaining / 2);
     std::swap(thread, context.thread);
     takeThreadLocals();
-    globals.insert_range(threadLocals);
+    globals.insert(threadLocals.begin(), threadLocals.end());
     context.hasSpentBudget |= !exits;
   }
   if (exits)

@@ -19,7 +19,7 @@ public:
       : Listener(context), census(census), run(run) {}
   ~Counter() override {
     const std::scoped_lock lock(census.mutex);
-    census.followed.insert_range(followed);
+    census.followed.insert(followed.begin(), followed.end());
   }
 
   void beforeModel(State &state, const engine::Call &call, const models::FunctionModel &) override {

@@ -43,10 +43,10 @@ public:
   void afterUnseen(State &state, const engine::Unseen &unseen) override {
     const engine::Call &call = unseen.call;
     const engine::Program &program = context.program;
-    const auto streams =
-        llvm::filter_to_vector(llvm::seq(call.arguments.size()), [&](size_t index) {
+    const auto streams = llvm::to_vector(
+        llvm::make_filter_range(llvm::seq(call.arguments.size()), [&](size_t index) {
           return program.interface().isStreamOrWrapper(call.argumentType(index));
-        });
+        }));
     if (streams.size() != 1 || context.detachedSince || state.hasFailed || unseen.mayWait ||
         unseen.isSkipped)
       return;

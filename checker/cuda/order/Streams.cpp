@@ -262,8 +262,8 @@ void Streams::hostWait(Site site, Value timeline) {
 }
 
 void Streams::hostWaitUnpromised(Value stream) {
-  const auto downloads = llvm::filter_to_vector(
-      order.pending, [](const Access &access) { return access.use->hasLanded; });
+  const auto downloads = llvm::to_vector(llvm::make_filter_range(
+      order.pending, [](const Access &access) { return access.use->hasLanded; }));
   llvm::erase_if(order.pending, [](const Access &access) { return access.use->hasLanded; });
   hostWait({}, stream);
   llvm::append_range(order.pending, downloads);

@@ -196,7 +196,7 @@ private:
     members.add(self);
     if (members.contains(resource.handle) &&
         hasReleasingDestructor(context.program, context.functionAt(left.frame)))
-      fates[resource.handle.id].borrowers.insert_range(resource.loans);
+      fates[resource.handle.id].borrowers.insert(resource.loans.begin(), resource.loans.end());
   }
 
   std::vector<Resource> takeLost(State &state) {

@@ -81,7 +81,7 @@ void ResourceDomain::release(State &state, Value key, llvm::StringRef releaser) 
     Fate &fate = noteSettled(state, resource);
     if (handle && mayHold(context, state, resource.guard)) {
       fate.isReleased = true;
-      fate.borrowers.insert_range(resource.loans);
+      fate.borrowers.insert(resource.loans.begin(), resource.loans.end());
     }
     return true;
   });
