@@ -37,6 +37,16 @@ findMember(const Program &program, ir::TypeId record, llvm::StringRef name, unsi
   return std::nullopt;
 }
 
+/// Of the first base at any depth, which stands for the object whatever class it is seen as:
+/// in `struct Derived : Base { virtual ~Derived(); }` it follows the table's address.
+int64_t rootOffset(const Program &program, ir::TypeId record) {
+  const std::vector<ir::FieldId> &fields = program.type(record).fields;
+  if (fields.empty() || !program.module.fields[fields.front()].isBase)
+    return 0;
+  const ir::Field &base = program.module.fields[fields.front()];
+  return static_cast<int64_t>(base.offset) + rootOffset(program, base.type);
+}
+
 } // namespace
 
 std::optional<size_t> Operands::argumentIndex(const Expression &expression) const {
@@ -226,6 +236,13 @@ Value Operands::evaluateOperator(const Expression &expression) {
   case Form::State:
     return values.named(Kind::Hidden, expression.name, operands);
   case Form::Stable: {
+    for (auto [operand, written] : llvm::zip(operands, expression.operands))
+      if (written.kind == Form::This || written.kind == Form::AddressOf)
+        operand = values.add(
+            operand,
+            rootOffset(
+                context.program,
+                object(evaluate(written.kind == Form::This ? written : written.operands[0])).type));
     const Value stable = values.named(Kind::Apply, expression.name, operands);
     applyType(context, stable, ir::None);
     return stable;
