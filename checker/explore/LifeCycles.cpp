@@ -134,11 +134,13 @@ private:
            fieldsOf(a) == fieldsOf(b);
   }
 
-  /// A method that only reads a result has had no run of its own.
+  /// A method that only reads a result has had no run of its own. One that is also `__device__`
+  /// may be meant for an object in device memory.
   void addPlainMethods(Id first, llvm::SmallVectorImpl<Id> &group) {
     const llvm::StringRef object = interface.record(contextOf(first)).name;
     for (const Id id : exported)
       if (!object.empty() && !(program.info(id).summary & IsTracked) &&
+          program.function(id).side == ir::Function::Side::Host &&
           interface.record(contextOf(id)).name == object && areRelated(first, id) &&
           isCalledBlindly(id) && profileOf(id).returns)
         group.push_back(id);

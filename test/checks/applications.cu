@@ -371,6 +371,7 @@ void table_is_only_read(float **table, float **host) {
   Streams s;
   cudaMemcpyAsync(host, table, 8, ToHost, s.a);
   fillIndirect<<<1, N, 0, s.b>>>(table);
+  cudaStreamSynchronize(s.a);
 }
 
 template <class T> struct View {

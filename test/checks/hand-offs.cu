@@ -145,3 +145,24 @@ public:
 };
 
 void use_the_constructors() { Solver{}, SolverWithAWait{}; }
+
+struct Link {
+  bool isConnected;
+  float *key;
+};
+static void writeKey(Link *link) {
+  cudaStream_t aside;
+  cudaStreamCreateWithFlags(&aside, cudaStreamNonBlocking);
+  fill<<<1, N, 0, aside>>>(link->key);
+  cudaStreamSynchronize(aside);
+  cudaStreamDestroy(aside);
+}
+void key_is_set_up_once(Link *link, cudaStream_t stream) {
+  if (!link->isConnected)
+    writeKey(link);
+  link->isConnected = true;
+}
+void key_is_written_each_time(Link *link, cudaStream_t stream) {
+  // CHECK: :[[@LINE+1]]:3: warning: 'link->key' is written on stream 'aside', which does not follow
+  writeKey(link);
+}

@@ -158,3 +158,13 @@ void shares_a_device_variable(const float *zero, cudaStream_t stream) {
   cudaMemcpyToSymbolAsync(total, zero, sizeof total, 0, OnDevice, stream);
   addUp<<<1, 1, 0, stream>>>();
 }
+
+class InDeviceMemory {
+  int number;
+
+public:
+  void set(const int &given) {
+    cudaMemcpyAsync(&number, &given, sizeof number, cudaMemcpyHostToDevice);
+  }
+  __host__ __device__ int get() const { return number; }
+};

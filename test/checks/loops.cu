@@ -130,6 +130,7 @@ void join_covers_every_stream(float *buf, float *host, cudaStream_t *streams, in
   for (int i = 0; i < count; ++i)
     cudaStreamSynchronize(streams[i]);
   cudaMemcpyAsync(host, buf, count * Bytes, ToHost, s.a);
+  cudaStreamSynchronize(s.a);
 }
 
 void join_skips_last_stream(float *buf, float *host, cudaStream_t *streams, int count) {
@@ -148,6 +149,7 @@ void join_runs_backwards(float *buf, float *host, cudaStream_t *streams, int cou
   for (int i = count - 1; i >= 0; --i)
     cudaStreamSynchronize(streams[i]);
   cudaMemcpyAsync(host, buf, count * Bytes, ToHost, s.a);
+  cudaStreamSynchronize(s.a);
 }
 
 void long_join_runs_backwards(float *buf, float *host, cudaStream_t *streams) {
@@ -157,6 +159,7 @@ void long_join_runs_backwards(float *buf, float *host, cudaStream_t *streams) {
   for (int i = 128; i-- > 0;)
     cudaStreamSynchronize(streams[i]);
   cudaMemcpyAsync(host, buf, 128 * Bytes, ToHost, s.a);
+  cudaStreamSynchronize(s.a);
 }
 
 void one_event_keeps_only_last_record(float *buf, float *host,
@@ -177,6 +180,7 @@ void one_event_waited_each_time(float *buf, float *host, const std::vector<cudaS
   for (cudaStream_t stream : streams)
     s.order(stream, s.a);
   cudaMemcpyAsync(host, buf, streams.size() * Bytes, ToHost, s.a);
+  cudaStreamSynchronize(s.a);
 }
 
 void join_by_algorithm(float *buf, const std::vector<cudaStream_t> &streams) {

@@ -34,7 +34,7 @@ public:
     if (!isApart(state, *work.stream))
       return;
     for (const engine::Touch &touch : touches)
-      if (contract.isOnCallersMemory(touch) &&
+      if (contract.isOnCallersMemory(touch) && !isSetUp(state, touch) &&
           contract.isUnfenced(state, *work.stream, touch.guard))
         return reportUnfenced({work, touch}, pastParticiple(touch.mode));
   }
@@ -145,6 +145,25 @@ private:
            !engine::Captures(context, state).holding(stream);
   }
 
+  /// In `if (!link->connected) upload(link->key);` nothing has used the memory yet.
+  bool isSetUp(const State &state, const engine::Touch &touch) const {
+    const auto ownerOf = [&](Value member) {
+      return values.kind(member) == engine::Kind::Initial ? values.base(values[member].operand(0))
+                                                          : Value{};
+    };
+    const Value owner = ownerOf(touch.footprint.buffer);
+    return touch.mode == engine::Mode::Write && owner != Value{} &&
+           llvm::any_of(state.constraints.facts(), [&](const engine::Fact &fact) {
+             return values
+                 .findAtom(fact.form,
+                           [&](Value flag) {
+                             return ownerOf(flag) == owner &&
+                                    state.constraints.exactly(values, flag) == 0;
+                           })
+                 .has_value();
+           });
+  }
+
   bool isOnSideStream(const engine::Use &use) const {
     const Value stream = *use.stream;
     const Contract::Role role = contract.roleOf(stream);
@@ -159,7 +178,7 @@ private:
 
   /// Not even the default stream orders the host, which is the next to use a download.
   bool isResultOnOwnStream(const engine::Use &use) const {
-    return use.isDownload && contract.isFromArguments(use.footprint.buffer) &&
+    return use.isDownload && use.isOnHost && contract.isFromArguments(use.footprint.buffer) &&
            contract.roleOf(*use.stream) == Contract::Role::Own && !hasCallerInView() &&
            !context.program.isNamed(context.functionAt(0).name, "asynchronous");
   }

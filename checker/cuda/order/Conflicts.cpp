@@ -150,7 +150,8 @@ bool Streams::conflict(const Use &earlier, const Use &later) {
        (earlier.mode == later.mode && earlier.selection->tests != later.selection->tests)))
     return false;
   // Streams that one loop makes are for parts of a buffer, and the parts are unknown.
-  if (later.stream && (earlier.isPresumed || later.isPresumed))
+  if (later.stream && (earlier.isPresumed || later.isPresumed) &&
+      later.site.instruction->opcode == ir::Opcode::Launch)
     if (const ir::Instruction *origin = values.traits(*later.stream).origin.instruction;
         origin && origin == values.traits(*earlier.stream).origin.instruction)
       return false;
