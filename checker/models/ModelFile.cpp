@@ -250,7 +250,7 @@ private:
     if (model.signature && !model.classes.empty())
       for (const std::string &method : std::exchange(model.names, {}))
         for (const std::string &owner : model.classes)
-          model.names.push_back(owner + "." + method);
+          model.names.push_back((llvm::Twine(owner) + "." + method).str());
     file.functions.push_back(std::move(model));
   }
 
