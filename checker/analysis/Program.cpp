@@ -107,10 +107,6 @@ void Program::bindModels() {
       if (info.isOpaque || (!function.hasBody() && function.side != ir::Function::Side::Kernel))
         info.summary = (function.isSystem ? 0 : CallsUnseen) |
                        (isNamedLikeWait(function.name, function.returnType) ? Waits : 0);
-      if (!function.hasThis && function.parameters.size() <= 1 &&
-          type(function.returnType).kind >= TypeKind::Pointer &&
-          isNamed(unqualified(function.name), "current-stream"))
-        info.summary |= AsksForStream;
       continue;
     }
     fitted.push_back(match.model);

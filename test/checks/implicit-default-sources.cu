@@ -81,7 +81,8 @@ void zero_is_meant(float *out, float *other, cudaStream_t stream) {
 //--- current.cu
 #include "Inputs/streams.cuh"
 
-cudaStream_t getCurrentStream();
+extern thread_local cudaStream_t current;
+inline cudaStream_t getCurrentStream() { return current; }
 
 void asks_for_it(float *a, float *b) {
   fill<<<1, N, 0, getCurrentStream()>>>(a);
@@ -105,4 +106,10 @@ void thread_has_one(float *a, float *host) {
 void plain_global_is_not_the_callers(float *a, float *host) {
   cudaMemcpy(host, a, Bytes, ToHost);
   fill<<<1, N, 0, anyGlobalStream>>>(a);
+}
+
+cudaStream_t activeStream();
+void name_alone_shows_nothing(float *a, float *host) {
+  cudaMemcpy(host, a, Bytes, ToHost);
+  fill<<<1, N, 0, activeStream()>>>(a);
 }

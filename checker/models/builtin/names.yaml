@@ -57,8 +57,6 @@ names:
   counted-release: [release, unref]
   # A system function may set the current device.
   device-guard: [guard, setdevice]
-  # A function gives the stream that its library's user has chosen.
-  current-stream: [currentstream, currentcudastream, activestream, streamgetcurrent]
   # An unseen callee that is given a stream and buffers moves data, and may wait for that.
   transfer: [copy*, memcpy*, download*, upload*, fetch*, read*, write*, host, cpu, print*, dump*, check*]
   # A method keeps the stream that it is given.
